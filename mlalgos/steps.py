@@ -1,0 +1,91 @@
+"""Following a training loop: when to stop, and which steps to remember."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from math import isfinite
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlalgos.arrays import InputError, Matrix, Vector
+
+Status = Literal["converged", "unconverged", "diverged"]
+
+BLOW_UP = 1e4  # a cost this many times the first is not coming back
+
+
+class Step(NamedTuple):
+    """Where a training loop stands: θ, J(θ) and ∇J(θ)."""
+
+    theta: Vector
+    cost: float
+    gradient: Vector
+
+
+@dataclass(frozen=True)
+class History:
+    """The remembered steps of one run, a row each. The start and the end are always among them."""
+
+    steps: NDArray[np.int_]
+    theta: Matrix
+    cost: Vector
+    gradient: Matrix
+    status: Status
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def until(self, t: int) -> "History":
+        """The run as it stood after t steps."""
+        if t >= self.steps[-1]:
+            return self
+        end = int(np.searchsorted(self.steps, t)) + 1
+        if self.steps[end - 1] != t:
+            raise InputError(f"Step {t} was not recorded. The next one that was is {self.steps[end - 1]}.")
+        status = unfinished(self.cost[:end])
+        return History(self.steps[:end], self.theta[:end], self.cost[:end], self.gradient[:end], status)
+
+    def first_lull(self, epsilon: float) -> int | None:
+        """The automatic stopping test: the first step that lowers J by less than ε × J."""
+        fall = -np.diff(self.cost) / np.diff(self.steps)
+        lull = (fall >= 0) & (fall < epsilon * self.cost[:-1])
+        return int(self.steps[1:][lull][0]) if lull.any() else None
+
+
+def unfinished(cost: Vector) -> Status:
+    """A run that was cut short is diverging if J is at its highest since its lowest point."""
+    since_lowest = cost[np.argmin(cost) :]
+    risen = cost[-1] - since_lowest[0] > 1e-9 * abs(cost[0])  # by more than round-off
+    return "diverged" if risen and cost[-1] == since_lowest.max() else "unconverged"
+
+
+def record(loop: Iterator[Step], n_steps: int, settled: Callable[[Step], bool]) -> History:
+    """Follow a loop until it settles, blows up, ends, or has taken n_steps."""
+    status: Status | None = None
+    with np.errstate(over="ignore", invalid="ignore"):
+        start = step = next(loop)
+        if not isfinite(start.cost):
+            raise InputError("The cost at the starting point is too large to compute.")
+        # Every early step is kept, and later ones ever more sparsely: those whose number has
+        # few significant bits. Memory then grows with the logarithm of the run's length.
+        bits = int(np.clip(20 - np.log2(start.theta.size), 4, 11))
+        t, kept = 0, {0: start}
+        while not settled(step):
+            following = next(loop, None) if t < n_steps else None
+            if following is None:
+                break
+            if not isfinite(following.cost):
+                status = "diverged"
+                break
+            t, step = t + 1, following
+            if t.bit_length() <= bits or t % (1 << (t.bit_length() - bits)) == 0:
+                kept[t] = step
+            if step.cost > BLOW_UP * abs(start.cost):
+                status = "diverged"
+                break
+        else:
+            status = "converged"
+    kept[t] = step
+    theta, cost, gradient = (np.array(column) for column in zip(*kept.values(), strict=True))
+    return History(np.array(list(kept)), theta, cost, gradient, status or unfinished(cost))
