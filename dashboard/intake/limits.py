@@ -1,0 +1,20 @@
+"""How large a learner's table may be."""
+
+from mlalgos import InputError
+
+MAX_MEGABYTES = 50
+MAX_ROWS = 500_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 25_000_000  # as many as the largest text file can hold; a workbook could claim far more
+MAX_UNPACKED_MEGABYTES = 500
+ROOM_FOR_TITLES = 100  # lines above the header, which do not count as rows
+
+
+def check_shape(rows: int, columns: int, spare_rows: int = 0) -> None:
+    """Refuse a table past a limit, and name the limit."""
+    if columns > MAX_COLUMNS:
+        raise InputError(f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
+    if rows > MAX_ROWS + spare_rows:
+        raise InputError(f"The table has more rows than the limit of {MAX_ROWS:,}.")
+    if (rows - spare_rows) * columns > MAX_CELLS:
+        raise InputError(f"The table spans {rows * columns:,} cells, and the limit is {MAX_CELLS:,}.")

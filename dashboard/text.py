@@ -1,0 +1,72 @@
+"""Numbers as people read them, and ways to keep a learner's text from turning into markup."""
+
+import html
+import re
+import unicodedata
+from math import floor, isfinite, log10
+
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def number(value: float, digits: int = 4) -> str:
+    """A few significant digits, and never fewer than the whole part: 0.1235, 12,346, 1.235×10⁹."""
+    if value == 0 or not isfinite(value):
+        return "0" if value == 0 else "∞" if value > 0 else "−∞" if value < 0 else "undefined"
+    magnitude = floor(log10(abs(value)))
+    if -4 <= magnitude < 7:
+        decimals = digits - 1 - magnitude
+        text = f"{value:,.{decimals}f}".rstrip("0").rstrip(".") if decimals > 0 else f"{value:,.0f}"
+    else:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        text = f"{float(mantissa):.{digits}g}×10{superscript(int(exponent))}"
+    return text.replace("-", "−")
+
+
+def term(value: float, digits: int = 4) -> str:
+    """A number to multiply or subtract, in brackets if it is negative."""
+    return f"({number(value, digits)})" if value < 0 else number(value, digits)
+
+
+def plus(value: float, digits: int = 4) -> str:
+    """A number to follow another in a sum: + 2, or − 2."""
+    return f"{'−' if value < 0 else '+'} {number(abs(value), digits)}"
+
+
+def percent(share: float) -> str:
+    return f"{number(100 * share, 2)}%"
+
+
+def count(n: float, noun: str, plural: str = "") -> str:
+    """1 step, 2 steps."""
+    return f"{number(n, 2)} {noun if n == 1 else plural or noun + 's'}"
+
+
+def superscript(n: int) -> str:
+    return str(n).translate(SUPERSCRIPTS)
+
+
+def subscript(n: int) -> str:
+    return str(n).translate(SUBSCRIPTS)
+
+
+def tex(value: float, digits: int = 4) -> str:
+    """`number`, for a typeset formula."""
+    mantissa, _, exponent = number(value, digits).replace(",", "{,}").replace("−", "-").partition("×10")
+    power = unicodedata.normalize("NFKC", exponent)  # superscripts to plain digits
+    return rf"{mantissa} \times 10^{{{power}}}" if power else mantissa
+
+
+def for_markdown(text: str) -> str:
+    """Text for a widget's label. The word joiner stops addresses and :names: from being recognised."""
+    return re.sub(r"([!-/:-@\[-`{-~])", "\u2060\\\\\\1\u2060", text)
+
+
+def for_plotly(text: str, longest: int = 40) -> str:
+    """Text for a chart, which would otherwise render links and tags."""
+    return html.escape(text if len(text) <= longest else text[: longest - 1] + "…", quote=False)
+
+
+def for_spreadsheet(cell: object) -> object:
+    """A cell of a CSV file. A leading apostrophe stops a spreadsheet from running text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
