@@ -5,6 +5,8 @@ import re
 import unicodedata
 from math import floor, isfinite, log10
 
+from mlalgos.arrays import Matrix
+
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -55,6 +57,12 @@ def tex(value: float, digits: int = 4) -> str:
     mantissa, _, exponent = number(value, digits).replace(",", "{,}").replace("−", "-").partition("×10")
     power = unicodedata.normalize("NFKC", exponent)  # superscripts to plain digits
     return rf"{mantissa} \times 10^{{{power}}}" if power else mantissa
+
+
+def tex_matrix(values: Matrix) -> str:
+    """A matrix in brackets. A vector is a column."""
+    rows = (" & ".join(map(tex, row)) for row in values.reshape(len(values), -1))
+    return r"\begin{bmatrix}" + r" \\ ".join(rows) + r"\end{bmatrix}"
 
 
 def for_markdown(text: str) -> str:

@@ -45,16 +45,17 @@ def scale(X: Matrix, mu: Vector, s: Vector) -> Matrix:
     return scaled
 
 
-def round_units(x: Vector) -> tuple[float, float]:
+def round_units(x: Vector, centred: bool = False) -> tuple[float, float]:
     """An origin and a unit, both round numbers, that make (x − origin) / unit about 1 or 2 in size.
 
     This is scaling that can be redone in the head, such as square feet into thousands of them.
-    The origin stays at 0 unless the values huddle far from it, as years do.
+    The origin is near the mean if `centred`. Otherwise it stays at 0, unless the values huddle far
+    from there, as years do.
     """
     origin = 0.0
-    if 0 < 5 * x.std() < abs(x.mean()) and np.ptp(x) > 0:
-        grain = round_up(x.std())
-        origin = float(np.floor(x.min() / grain) * grain)
+    if np.ptp(x) > 0 and x.std() > 0 and (centred or 5 * x.std() < abs(x.mean())):
+        grain = round_up(x.std() / 2 if centred else x.std())
+        origin = grain * float(np.round(x.mean() / grain) if centred else np.floor(x.min() / grain))
     size = np.sqrt(np.mean((x - origin) ** 2))
     return origin, round_up(size / 2.2) if size > 0 else 1.0
 

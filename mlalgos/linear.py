@@ -134,9 +134,7 @@ class LinearRegression(Model):
             return cost(theta, X, y, lam), gradient(theta, X, y, lam)
 
         self.learning_rate_ = alpha
-        history = record(
-            LOOPS[self.solver](objective, start, alpha), self.n_steps, is_flat(features, y, self.tol)
-        )
+        history = record(LOOPS[self.solver](objective, start, alpha), self.n_steps, is_flat(features, y, self.tol))
         if history.status == "converged":
             return history, ""
         if history.status == "unconverged":

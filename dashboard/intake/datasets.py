@@ -2,12 +2,14 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache
 
 from dashboard.intake.tables import read_table
 from mlalgos import InputError
@@ -15,9 +17,7 @@ from mlalgos import InputError
 FOLDER = Path(__file__).parents[2] / "sample_data"
 UPLOAD = "upload"
 
-ID_NAME = re.compile(
-    r"(.*[ _.-])?(?i:id)|.*[a-z]I[Dd]|(?i:index|row ?(names?|number)?|n[or]\.?|#|unnamed(: 0| 1))"
-)
+ID_NAME = re.compile(r"(.*[ _.-])?(?i:id)|.*[a-z]I[Dd]|(?i:index|row ?(names?|number)?|n[or]\.?|#|unnamed(: 0| 1))")
 DATE = r"(?i)\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d.*"
 
 
@@ -30,11 +30,12 @@ class Dataset:
     table: pd.DataFrame
     noun: str = "row"
     notes: tuple[str, ...] = ()
-    private: bool = False
+    # What was computed from a learner's file is kept with it, and so goes when it does.
+    runs: LRUCache[str, Any] = field(default_factory=lambda: LRUCache(8), compare=False, repr=False)
 
 
 AREA, BEDROOMS, AGE, PRICE = "Living area (ft²)", "Bedrooms", "Age (years)", "Price ($1000s)"
-NAMES = {"ames": "Ames houses", "three": "Three points, to check by hand", "blank": "A blank page to draw on"}
+NAMES = {"ames": "Ames houses", "three": "Three made-up points", "blank": "Draw your own"}
 
 
 @cache
@@ -60,7 +61,7 @@ def uploaded(data: bytes, name: str) -> Dataset:
     if usable.shape[1] < 2:
         problem = "A fit needs two columns of numbers that vary, one to predict and one to predict it from."
         raise InputError(" ".join([problem, f"This file has {usable.shape[1] or 'none'}.", *notes]))
-    return Dataset(hashlib.sha256(data).hexdigest(), name, usable, notes=tuple(notes), private=True)
+    return Dataset(hashlib.sha256(data).hexdigest(), name, usable, notes=tuple(notes))
 
 
 def why_unusable(label: str, column: pd.Series) -> str | None:

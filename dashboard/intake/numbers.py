@@ -10,7 +10,23 @@ from mlalgos import InputError
 
 MISSING = frozenset(
     spelling
-    for word in ("", "na", "n/a", "n.a.", "nan", "null", "none", "?", "-", "--", "–", "—", ".", "#n/a", "<na>")
+    for word in (
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "nan",
+        "null",
+        "none",
+        "?",
+        "-",
+        "--",
+        "–",
+        "—",
+        ".",
+        "#n/a",
+        "<na>",
+    )
     for spelling in (word, word.upper(), word.title(), "NaN")
 )
 DECORATION = "[$€£¥%]|^(?:USD|EUR|GBP|CHF)|(?:USD|EUR|GBP|CHF)$"

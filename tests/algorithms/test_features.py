@@ -30,9 +30,7 @@ def test_a_constant_column_scales_to_zero(method):
 
 
 def test_a_tiny_column_is_not_mistaken_for_a_constant():
-    assert_allclose(
-        Scaler().fit_transform(np.array([1, 2, 3]) * 1e-18).ravel(), [-1.2247, 0, 1.2247], atol=1e-4
-    )
+    assert_allclose(Scaler().fit_transform(np.array([1, 2, 3]) * 1e-18).ravel(), [-1.2247, 0, 1.2247], atol=1e-4)
 
 
 @given(seeds, st.integers(1, 4), st.integers(1, 5))

@@ -129,9 +129,7 @@ def test_a_redundant_column_changes_no_prediction(seed, factor, offset):
 
 
 def test_a_constant_column_gets_no_weight():
-    assert_allclose(
-        LinearRegression().fit([[0.1, 1], [0.1, 2], [0.1, 3]], THREE).theta_, [0, 0, 1], atol=1e-12
-    )
+    assert_allclose(LinearRegression().fit([[0.1, 1], [0.1, 2], [0.1, 3]], THREE).theta_, [0, 0, 1], atol=1e-12)
 
 
 @pytest.mark.parametrize("m", [1, 2, 4])

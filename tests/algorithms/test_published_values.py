@@ -29,9 +29,7 @@ def test_exercise_1_costs(answers, published):
 
 def test_exercise_1_descent(answers, published):
     with pytest.warns(ConvergenceWarning):
-        model = LinearRegression(solver="gd", learning_rate=0.01, n_steps=1500).fit(
-            *exercise(answers, "ex1data1")
-        )
+        model = LinearRegression(solver="gd", learning_rate=0.01, n_steps=1500).fit(*exercise(answers, "ex1data1"))
     assert list(model.theta_) == published("ex1.gd_theta")
 
 

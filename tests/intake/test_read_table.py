@@ -167,7 +167,6 @@ def test_what_pandas_writes_is_read_back(seed, marks, quoting, header):
 @given(st.text(alphabet='0123,;.\t\n\n "-exa', max_size=60) | st.binary(max_size=40).map(bytes.hex))
 def test_any_text_gives_a_table_or_a_plain_message(text):
 
-
     try:
         assert len(read(text)) > 0
     except InputError as error:
@@ -178,9 +177,7 @@ def test_unusable_columns_are_set_aside_by_name():
     text = ",ID,town,sold,year,x,x\n0,7,Ames,1/2/2024,2024,1,5\n1,9,Boone,3 Feb 2024,2024,2,3\n"
     dataset = uploaded(text.encode(), "a.csv")
     assert list(dataset.table) == ["x", "x (2)"]
-    assert dataset.notes == (
-        "Set aside: Unnamed 1 (an ID), ID (an ID), town (text), sold (dates), year (constant).",
-    )
+    assert dataset.notes == ("Set aside: Unnamed 1 (an ID), ID (an ID), town (text), sold (dates), year (constant).",)
 
 
 def test_a_file_is_known_by_its_content():

@@ -1,0 +1,5 @@
+"""The entry point: `streamlit run app.py`."""
+
+from dashboard.navigation import main
+
+main()

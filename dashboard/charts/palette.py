@@ -1,0 +1,36 @@
+"""The one palette, after Okabe and Ito's colour-blind-safe set. A colour always means the same thing.
+
+Figures are written in the light colours, and the stage swaps in the dark ones. A colour may be
+followed by two hex digits of opacity, as `faint` does.
+"""
+
+INK = "#1c2733"  # text, and things to grab
+MUTED = "#5d6b7a"  # axis labels, and whatever is only there for reference
+GRID = "#e8edf2"
+PAPER = "#ffffff"
+
+DATA = "#566778"  # examples with no class
+MODEL = "#0b6fb8"  # the hypothesis, its θ and its J
+BEST = "#00875f"  # the optimum
+ERROR = "#d05400"  # residuals, divergence, and the way not to do it
+OTHER = "#b0569a"  # a second run, for comparison
+FOCUS = "#d99100"  # the cell or example being talked about
+COST = "#6a7fc1"  # the landscape of J
+
+DARK = {
+    INK: "#e6ebf1",
+    MUTED: "#9eabba",
+    GRID: "#252e39",
+    PAPER: "#12171e",
+    DATA: "#a9b8c8",
+    MODEL: "#56b4e9",
+    BEST: "#2cc79b",
+    ERROR: "#f5833d",
+    OTHER: "#dd8fc6",
+    FOCUS: "#f2bc42",
+    COST: "#8a9de0",
+}
+
+
+def faint(colour: str, opacity: float) -> str:
+    return f"{colour}{round(255 * opacity):02x}"

@@ -1,0 +1,100 @@
+"""The layout of every lesson: its words, the stage beside the controls, and the details below."""
+
+from collections.abc import Callable, Mapping
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+from dashboard.lesson import details, experiments, staging, trials
+from dashboard.lesson.definition import Lesson, Trial
+from dashboard.lesson.display import plain
+from dashboard.lesson.visit import Visit
+
+RAIL_PIXELS = 280
+
+
+def show(lesson: Lesson[Any], number: str) -> None:
+    visit = Visit.to(lesson)
+    heading(lesson, number)
+    with st.container(horizontal=True, gap="medium", key="workspace"):
+        stage, rail = st.container(), st.container(width=RAIL_PIXELS, key="rail")
+    with stage:
+        run = compute(visit)
+        staging.show(visit, run)
+    trial = None if run.problem else run.trial(visit.settings, visit.upload)
+
+    with rail:
+        with st.container():  # always there, so that a notice does not rebuild the tabs below it
+            plain(visit.notice, "warn")
+        source = lesson.source
+        tabs(
+            visit,
+            "rail",
+            {
+                "Settings": lambda: controls(visit, trial),
+                "Experiments": (lambda: experiments.draw(visit)) if lesson.experiments else None,
+                "Data": (lambda: source.draw(visit, run.data)) if source else None,
+            },
+        )
+    if trial:
+        if lesson.extra:
+            lesson.extra(trial)
+        tabs(
+            visit,
+            "details",
+            {
+                "The maths": (lambda: details.maths(lesson, trial)) if lesson.maths else None,
+                "The code": (lambda: details.code(lesson, trial)) if lesson.code else None,
+                "Take it away": (lambda: details.take_away(lesson, trial)) if lesson.numbers else None,
+            },
+        )
+
+
+def showcase(lesson: Lesson[Any]) -> None:
+    """Only the words and the stage, playing by itself."""
+    visit = Visit.to(lesson)
+    heading(lesson)
+    with st.container(key="home"):
+        staging.show(visit, compute(visit), autoplay=True)
+        plain(visit.notice, "warn")
+
+
+def compute(visit: Visit) -> trials.Run:
+    with st.container(key="progress"), st.spinner("Working…"):
+        return visit.run
+
+
+def heading(lesson: Lesson[Any], number: str = "") -> None:
+    numbered = f"<span>{number}</span> " if number else ""
+    st.html(
+        f'<div class="lesson-head"><h1>{numbered}{escape(lesson.title)}</h1>'
+        f'<p class="question">{escape(lesson.question)}</p><p class="intro">{escape(lesson.intro)}</p></div>'
+    )
+
+
+def tabs(visit: Visit, name: str, contents: Mapping[str, Callable[[], None] | None]) -> None:
+    """Only the open tab is drawn."""
+    drawn = {label: draw for label, draw in contents.items() if draw}
+    if drawn:
+        for tab, draw in zip(
+            st.tabs(list(drawn), key=visit.key(name), on_change=visit.touch), drawn.values(), strict=True
+        ):
+            if tab.open:
+                with tab:
+                    draw()
+
+
+def controls(visit: Visit, trial: Trial[Any] | None) -> None:
+    lesson = visit.lesson
+    defaults = {name: lesson.defaults[name] for name in [*(c.name for c in lesson.controls), *lesson.beside]}
+    for name in defaults:
+        visit.draw_control(name, trial)
+    if any(visit.settings[name] != default for name, default in defaults.items()):
+        st.button(
+            "Reset the settings",
+            on_click=visit.change,
+            args=(defaults,),
+            type="tertiary",
+            icon=":material/restart_alt:",
+        )

@@ -1,0 +1,82 @@
+"""The take-away script: a page's own `run`, with its settings and data, as one file."""
+
+import ast
+import inspect
+import sys
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from dashboard.lesson.definition import Lesson, Trial
+
+
+@cache
+def source_of(module: str, wanted: tuple[str, ...]) -> tuple[str, str]:
+    """The imports, and the definitions, that the wanted names of a page depend on."""
+    text = inspect.getsource(sys.modules[module])
+    statements, lines = ast.parse(text).body, text.splitlines()
+    definitions = {name: statement for statement in statements for name in names_defined(statement)}
+    needed, queue = set(), list(wanted)
+    while queue:
+        if (name := queue.pop()) not in needed:
+            needed.add(name)
+            queue += names_used(definitions[name]) if name in definitions else []
+
+    imports, code = [], []
+    for statement in statements:
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            statement.names = [alias for alias in statement.names if (alias.asname or alias.name) in needed]
+            imports += [ast.unparse(statement)] if statement.names else []
+        elif needed.intersection(names_defined(statement)):
+            first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
+            code.append("\n".join(lines[first - 1 : statement.end_lineno]))
+    return "\n".join(imports), "\n\n\n".join(code)
+
+
+def names_defined(statement: ast.stmt) -> list[str]:
+    match statement:
+        case ast.FunctionDef() | ast.ClassDef():
+            return [statement.name]
+        case ast.Assign():
+            return [name for target in statement.targets for name in names_used(target)]
+        case ast.AnnAssign():
+            return list(names_used(statement.target))
+    return []
+
+
+def names_used(node: ast.AST) -> Iterable[str]:
+    """Every name in a piece of code, less a function's own arguments and variables."""
+    names = [child for child in ast.walk(node) if isinstance(child, ast.Name)]
+    local = {child.arg for child in ast.walk(node) if isinstance(child, ast.arg)}
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        local |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    return [name.id for name in names if name.id not in local]
+
+
+def run_source(lesson: Lesson[Any]) -> str:
+    return source_of(lesson.run.__module__, (lesson.run.__name__,))[1]
+
+
+def take_away(lesson: Lesson[Any], trial: Trial[Any]) -> str:
+    assert lesson.numbers is not None
+    run, numbers = lesson.run.__name__, lesson.numbers.__name__
+    imports, code = source_of(lesson.run.__module__, (run, numbers, *(["pd"] if lesson.source else [])))
+    data = f"data = {lesson.source.as_code(trial.data)}\n\n" if lesson.source else ""
+    arguments = "".join(f"    {name}={value!r},\n" for name, value in lesson.arguments(trial.settings).items())
+    first = "    data,\n" if lesson.source else ""
+    return f'''"""{lesson.title}: the lesson's own code, settings and data. Run it where mlalgos is installed."""
+
+import sys
+
+{imports}
+
+
+{code}
+
+
+{data}result = {run}(
+{first}{arguments})
+sys.stdout.reconfigure(encoding="utf-8")  # for θ and α, wherever the output is sent
+for name, value in {numbers}(result).items():
+    print(f"{{name}}: {{value:.6g}}")
+'''

@@ -1,0 +1,112 @@
+"""One visitor's state in one lesson. Widgets, the stage, experiments and links all change it through here."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import streamlit as st
+
+from dashboard.intake.datasets import Dataset
+from dashboard.lesson import link, trials
+from dashboard.lesson.definition import Lesson, Settings, Trial
+from mlalgos import InputError
+
+
+class Visit:
+    def __init__(self, lesson: Lesson[Any]) -> None:
+        self.lesson = lesson
+        self.settings = lesson.defaults
+        self.view = self.view_of(self.settings)
+        self.notice = ""
+        self.revision = 0  # counts changes to the settings
+        self.uploads = 0
+        self.cue: dict[str, Any] = {"number": 0, "value": None}  # a request for the stage to show a frame
+        self.acknowledged = 0  # the last of the stage's actions to be carried out
+        self.link_to_show: dict[str, str] | None = None
+        self.experiment = 0
+        self.guesses: dict[int, str | None] = {}
+        self._query: dict[str, str] = {}
+        self._touched = False
+
+    @classmethod
+    def to(cls, lesson: Lesson[Any]) -> "Visit":
+        """This visitor's state, brought into step with the address bar."""
+        key = f"visit.{lesson.slug}"
+        if key not in st.session_state:
+            st.session_state[key] = cls(lesson)
+        visit: Visit = st.session_state[key]
+        query = st.query_params.to_dict()
+        arriving = st.session_state.get("lesson") != lesson.slug
+        st.session_state["lesson"] = lesson.slug
+        if visit._touched or (arriving and not query):
+            if visit.view != visit.view_of(visit.settings):  # another file was uploaded in another lesson
+                visit.change({"columns": ()})
+            visit._query = link.write(lesson, visit.settings)
+            if visit._query != query:
+                st.query_params.from_dict(visit._query)
+        elif query != visit._query:  # a link was opened, or the browser went back or forward
+            visit.open(query)
+        visit._touched = False
+        return visit
+
+    @property
+    def upload(self) -> Dataset | None:
+        return st.session_state.get("upload")
+
+    @property
+    def run(self) -> trials.Run:
+        return trials.run(self.lesson, self.settings, self.upload)
+
+    def key(self, name: str) -> str:
+        return f"{self.lesson.slug}.{name}"
+
+    def view_of(self, settings: Settings) -> Hashable:
+        return self.lesson.source.view(settings, self.upload) if self.lesson.source else None
+
+    def touch(self) -> None:
+        """Marks this rerun as the learner's doing. The address that came with it may be out of date."""
+        self._touched = True
+
+    def tell(self, notice: str) -> None:
+        self.touch()
+        self.notice = notice
+
+    def show_frame(self, value: float | None) -> None:
+        self.cue = {"number": self.cue["number"] + 1, "value": value}
+
+    def change(self, changes: Settings, upload: Dataset | None = None) -> None:
+        """Apply all the changes or, with a notice, none."""
+        controls = self.lesson.every_control
+        try:
+            settings = {**self.settings, **{name: controls[name].check(v) for name, v in changes.items()}}
+        except InputError as error:
+            return self.tell(str(error))
+        if upload:
+            st.session_state["upload"] = upload
+        if self.view_of(settings) != self.view:
+            stale = [c for c in controls.values() if c.follows_data and c.name not in changes]
+            settings |= {control.name: control.default for control in stale}
+        self.touch()
+        return self.adopt(settings)
+
+    def adopt(self, settings: Settings) -> None:
+        source = self.lesson.source
+        self.settings, self.notice = source.reconcile(settings, self.upload) if source else (settings, "")
+        self.view = self.view_of(self.settings)
+        self.revision += 1
+
+    def open(self, query: dict[str, str]) -> None:
+        settings, frame, damaged = link.read(self.lesson, query)
+        if (source := self.lesson.source) and self.view == self.view_of(self.settings):
+            # A link leaves out what is private, so going back must not wipe it.
+            unspoken = set(source.private(settings)) & set(source.private(self.settings))
+            settings = {**settings, **{name: self.settings[name] for name in unspoken}}
+        self.adopt(settings)
+        if damaged:
+            self.notice += f" Part of this link could not be read ({', '.join(damaged)}), so the default is used."
+        self.show_frame(frame)
+        self._query = query
+
+    def draw_control(self, name: str, trial: Trial[Any] | None = None) -> None:
+        control = self.lesson.every_control[name]
+        if control.when(self.settings):
+            control.draw(self.key(name), self.settings[name], lambda value: self.change({name: value}), trial)

@@ -1,0 +1,57 @@
+"""Page set-up, the menu, and the ways from one lesson to another.
+
+On a cold server Streamlit answers the first deep link by running that file in pages/ instead of
+app.py. Every page therefore ends by calling `main` too, and its URL is its file name less the number.
+"""
+
+from functools import cache, partial
+from pathlib import Path
+
+import streamlit as st
+from threadpoolctl import threadpool_limits
+
+from dashboard import course
+from dashboard.lesson import frame
+
+STYLE = f"<style>{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>"
+ICON = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
+
+
+def main() -> None:
+    use_one_blas_thread()
+    st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state="collapsed")
+    st.html(STYLE)
+    menu = {"": [st.Page(course.entries()[0].module.home, title="Home", default=True)]}
+    for chapter, members in course.chapters().items():
+        menu[f"{chapter.number}. {chapter.title}"] = [page(entry) for entry in members]
+    st.navigation(menu, position="top").run()
+
+
+@cache
+def use_one_blas_thread() -> None:
+    """Visitors already run side by side. More threads under each only fight for the same cores."""
+    threadpool_limits(1)
+
+
+def page(entry: course.Entry) -> "st.Page":
+    return st.Page(partial(show, entry), title=entry.label, url_path=entry.lesson.slug)
+
+
+def show(entry: course.Entry) -> None:
+    frame.show(entry.lesson, entry.number)
+    lessons = course.lessons()
+    here = lessons.index(entry)
+    with st.container(horizontal=True, horizontal_alignment="distribute", key="neighbours"):
+        if here > 0:
+            st.page_link(page(lessons[here - 1]), label=f"← Previous: {lessons[here - 1].lesson.title}")
+        if here + 1 < len(lessons):
+            st.page_link(page(lessons[here + 1]), label=f"Next: {lessons[here + 1].lesson.title} →")
+
+
+def course_map() -> None:
+    """Every lesson, week by week, with the question that it answers."""
+    for chapter, members in course.chapters().items():
+        st.subheader(f"{chapter.weeks} · {chapter.title}", anchor=False)
+        with st.container(horizontal=True, key=f"chapter-{chapter.number}"):
+            for entry in members:
+                st.page_link(page(entry), label=f"**{entry.label}** {entry.lesson.question}")

@@ -1,0 +1,31 @@
+"""The stage: linked Plotly panels that play, scrub and take edits in the browser."""
+
+from dashboard.stage.scene import (
+    Each,
+    Fill,
+    Film,
+    Follow,
+    Handle,
+    Panel,
+    Points,
+    Scene,
+    Spec,
+    Tone,
+    Trail,
+    frames,
+)
+
+__all__ = [
+    "Each",
+    "Fill",
+    "Film",
+    "Follow",
+    "Handle",
+    "Panel",
+    "Points",
+    "Scene",
+    "Spec",
+    "Tone",
+    "Trail",
+    "frames",
+]

@@ -1,0 +1,161 @@
+// One Plotly panel: its look, its zoom, and the quickest way to redraw it.
+
+import { button, element, setText } from "./dom.js"
+import { resolve, varies } from "./values.js"
+
+const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, typesetMath: false, scrollZoom: false, showAxisDragHandles: false }
+const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" }
+const LARGEST_TEXT = 24
+
+export class Panel {
+  zoom = {}
+  size = {}
+
+  constructor(stage) {
+    this.stage = stage
+    this.title = element("h2")
+    this.unzoom = button("Reset zoom", () => this.resetZoom(), { className: "unzoom", hidden: true })
+    this.plot = element("div", { className: "plot", role: "img" })
+    this.ring = element("button", { type: "button", className: "handle", hidden: true }, element("span"))
+    this.canvas = element("div", { className: "canvas" }, this.plot, this.ring, this.unzoom)
+    this.root = element("section", { className: "panel" }, this.title, this.canvas)
+    this.observer = new ResizeObserver(([{ contentRect: { width, height } }]) => {
+      this.size = { width: Math.floor(width), height: Math.floor(height) }
+      this.draw()
+    })
+    this.observer.observe(this.canvas)
+  }
+
+  load(spec, view) {
+    // Zoom outlives a new setting, but not a change in what the axes stand for.
+    const axes = JSON.stringify([view, spec.layout.xaxis?.title, spec.layout.yaxis?.title])
+    if (axes !== this.axes) this.zoom = {}
+    this.axes = axes
+    this.spec = spec
+    this.moving = spec.traces.flatMap((trace, i) => (varies(trace) || i === spec.points?.trace ? [i] : []))
+    this.filmed = spec.traces.flatMap((trace, i) => (varies(trace) ? [i] : []))
+    // Redrawing single traces in place works only among scatter traces: it wipes or freezes other kinds.
+    this.inPlace = !varies(spec.layout) && spec.traces.every((trace) => trace.type === "scatter")
+    setText(this.title, spec.title)
+    this.plot.ariaLabel = `${spec.title}. ${spec.alt}`
+    this.root.style.flexGrow = spec.width
+    this.root.classList.toggle("editable", Boolean(spec.points))
+  }
+
+  trace(i) {
+    const trace = resolve(this.spec.traces[i], this.stage.moment)
+    if (i === this.spec.points?.trace) Object.assign(trace, this.points().columns)
+    if (this.spec.text_height && trace.textfont) trace.textfont.size = this.textSize()
+    return trace
+  }
+
+  /** The editable points, with any edits that the server has not yet drawn. */
+  points() {
+    const { ids, trace } = this.spec.points
+    const { x, y } = this.spec.traces[trace]
+    const points = new Map(ids.map((id, i) => [id, [x[i], y[i]]]))
+    for (const { id, at } of this.stage.edits()) at ? points.set(id, at) : points.delete(id)
+    const places = [...points.values()]
+    return { points, columns: { x: places.map((at) => at[0]), y: places.map((at) => at[1]) } }
+  }
+
+  textSize() {
+    const length = (axis) => this.spec.layout[axis].range[1] - this.spec.layout[axis].range[0]
+    const scale = Math.min(this.size.width / length("xaxis"), this.size.height / length("yaxis"))
+    return Math.min(LARGEST_TEXT, 0.95 * scale * this.spec.text_height)
+  }
+
+  figure() {
+    const { ink, muted, grid, paper } = this.stage.colours
+    const own = resolve(this.spec.layout, this.stage.moment)
+    const axis = (name) => ({
+      gridcolor: grid, zerolinecolor: `${muted}55`, ticks: "", tickfont: { size: 12 }, exponentformat: "power", minexponent: 4,
+      separatethousands: true, ticklabelstandoff: 3, automargin: false, nticks: 6,
+      ...own[name],
+      title: { standoff: 6, font: { size: 13, color: ink }, ...own[name]?.title },
+      ...(this.zoom[name] && { range: [...this.zoom[name]] }),
+    })
+    const layout = {
+      ...this.size,
+      margin: { l: 62, r: 8, t: 4, b: 40 },
+      font: { family: getComputedStyle(this.root).fontFamily, color: muted, size: 12 },
+      paper_bgcolor: "#0000", plot_bgcolor: "#0000",
+      hovermode: "closest",
+      hoverlabel: { bgcolor: paper, bordercolor: muted, font: { color: ink } },
+      dragmode: own.scene ? "turntable" : matchMedia("(pointer: coarse)").matches ? false : "zoom",
+      uirevision: own.scene ? this.axes : undefined,
+      ...own,
+      legend: { itemwidth: 30, x: 0.01, y: 0.99, bgcolor: `${paper}cc`, font: { color: ink }, itemclick: false, itemdoubleclick: false, ...own.legend },
+      ...(!own.scene && { xaxis: axis("xaxis"), yaxis: axis("yaxis") }),
+    }
+    return { data: this.spec.traces.map((_, i) => this.trace(i)), layout }
+  }
+
+  draw() {
+    if (!this.spec || !this.size.width) return
+    const fresh = !this.plot.on
+    Plotly.react(this.plot, { ...this.figure(), config: CONFIG })
+    if (fresh) this.plot.on("plotly_relayout", (change) => this.keepZoom(change))
+    this.unzoom.hidden = !Object.keys(this.zoom).length
+    this.placeRing()
+  }
+
+  /** Draw only what the frame, the handle or (with `edited`) a point has changed. */
+  update(edited) {
+    const traces = edited ? this.moving : this.filmed
+    if (!this.plot.on) return
+    if (!this.inPlace && (traces.length || varies(this.spec.layout))) this.draw()
+    else if (traces.length) Plotly.animate(this.plot, { data: traces.map((i) => this.trace(i)), traces }, AT_ONCE).catch(() => {})
+    this.placeRing()
+  }
+
+  keepZoom(change) {
+    for (const name of ["xaxis", "yaxis"]) {
+      if (`${name}.range[0]` in change) this.zoom[name] = [change[`${name}.range[0]`], change[`${name}.range[1]`]]
+    }
+    this.unzoom.hidden = !Object.keys(this.zoom).length
+    this.placeRing()
+  }
+
+  resetZoom() {
+    this.zoom = {}
+    this.draw()
+  }
+
+  /** From the data's units to pixels within the panel, and back. */
+  toPixels(at) {
+    return this.scales().map((axis, i) => axis._offset + axis.c2p(at[i]))
+  }
+
+  toData(pixels) {
+    return this.scales().map((axis, i) => {
+      const pixel = Math.max(0, Math.min(axis._length, pixels[i] - axis._offset))
+      const grain = Math.floor(Math.log10(Math.abs(axis.p2c(pixel + 1) - axis.p2c(pixel))))
+      return +`${Math.round(axis.p2c(pixel) / 10 ** grain)}e${grain}` // no more digits than a pixel can mean
+    })
+  }
+
+  contains(pixels) {
+    return this.scales().every((axis, i) => pixels[i] >= axis._offset && pixels[i] <= axis._offset + axis._length)
+  }
+
+  scales() {
+    return [this.plot._fullLayout.xaxis, this.plot._fullLayout.yaxis]
+  }
+
+  placeRing() {
+    this.ring.hidden = !this.spec.handle
+    if (!this.spec.handle) return
+    const [x, y] = this.toPixels(this.toData(this.toPixels(this.stage.handleAt())))
+    this.ring.style.translate = `${x}px ${y}px`
+    this.ring.classList.toggle("rightmost", x > 0.7 * this.size.width)
+    this.ring.ariaLabel = `${this.spec.handle.label}: drag it, or use the arrow keys`
+    setText(this.ring.firstChild, this.spec.handle.label)
+  }
+
+  remove() {
+    this.observer.disconnect()
+    Plotly.purge(this.plot)
+    this.root.remove()
+  }
+}

@@ -1,0 +1,171 @@
+// The stage: takes each scene from the server, keeps the panels on one frame, and sends actions back.
+//
+// Streamlit keeps only the latest value that a component sends. So every action is numbered, and all
+// that the server has not yet acknowledged are sent together: quick taps are never lost.
+
+import { button, element, setText } from "./dom.js"
+import { Panel } from "./panel.js"
+import { savePicture } from "./picture.js"
+import { Player } from "./player.js"
+import { listen } from "./pointer.js"
+import { resolve, unpack } from "./values.js"
+
+await new Promise((onload, onerror) => {
+  document.head.append(element("link", { rel: "stylesheet", href: new URL("stage.css", import.meta.url), onload, onerror }))
+})
+
+const stages = new WeakMap()
+
+export function mount({ parentElement, data, setStateValue }) {
+  if (!stages.has(parentElement)) stages.set(parentElement, new Stage(parentElement))
+  const stage = stages.get(parentElement)
+  stage.receive(JSON.parse(new TextDecoder().decode(data)), setStateValue)
+  return () => {
+    stage.remove()
+    stages.delete(parentElement)
+  }
+}
+
+class Stage {
+  panels = []
+  pending = []
+  held = null // the action under the pointer, not yet let go
+  count = 0
+
+  constructor(parent) {
+    this.player = new Player(() => this.update(false), () => this.commitSweep())
+    this.row = element("div", { className: "panels" })
+    this.outcome = element("p", { className: "outcome", role: "status" })
+    this.working = element("p", { className: "working" })
+    this.note = element("span")
+    this.restore = button("Undo my edits", () => this.send({ kind: "restore" }))
+    const tools = element(
+      "div",
+      { className: "tools" },
+      button("PNG", () => savePicture(this.panels, this.colours, this.state.name), { title: "Save the charts as a picture" }),
+      button("Link", () => this.send({ kind: "share", value: this.player.value }), { title: "Get a link to exactly this" }),
+    )
+    this.root = element(
+      "div",
+      { className: "stage", tabIndex: -1 },
+      this.row,
+      element("div", { className: "bar" }, this.player.root, tools),
+      element("div", { className: "words" }, this.outcome, this.working),
+      element("p", { className: "note" }, this.note, " ", this.restore),
+    )
+    parent.append(this.root)
+    this.onKey = (event) => {
+      const idle = event.target === document.body || event.target.dataset.testid === "stMain"
+      if (idle || this.root.contains(event.target)) this.player.press(event)
+    }
+    document.addEventListener("keydown", this.onKey)
+  }
+
+  receive({ scene, state }, setStateValue) {
+    const before = this.state ?? {}
+    this.state = state
+    this.transmit = () => setStateValue("actions", this.pending)
+    this.count = Math.max(this.count, state.acknowledged)
+    const waiting = this.pending.length
+    this.pending = this.pending.filter((action) => action.number > state.acknowledged)
+
+    const dark = isDark(this.root)
+    const changed = state.digest !== before.digest || dark !== this.dark
+    if (changed) this.load(scene, (this.dark = dark))
+    const cued = state.cue.number !== before.cue?.number
+    if (cued) {
+      this.player.pause()
+      this.player.seek(state.cue.value)
+    }
+    const swept = state.sweep !== null && (changed || cued || state.sweep !== before.sweep)
+    if (swept && !this.pending.length && !this.player.playing) this.player.seek(state.sweep)
+    this.restore.hidden = !state.edited
+    if (changed) {
+      this.panels.forEach((panel) => panel.draw())
+      this.write()
+    } else if (cued || swept || waiting) this.update(true)
+    if (state.autoplay && !before.cue && !matchMedia("(prefers-reduced-motion: reduce)").matches) {
+      this.player.loops = true
+      this.player.play()
+    }
+    this.root.dataset.digest = state.digest
+  }
+
+  load(packed, dark) {
+    const { dark: swaps, ...light } = this.state.colours
+    const recolour = (text) => (dark && text[0] === "#" && swaps[text.slice(0, 7)] ? swaps[text.slice(0, 7)] + text.slice(7) : text)
+    this.colours = unpack(light, recolour)
+    this.scene = unpack(packed, recolour)
+    this.handle = this.scene.panels.find((panel) => panel.handle)?.handle
+    while (this.panels.length > this.scene.panels.length) this.panels.pop().remove()
+    while (this.panels.length < this.scene.panels.length) {
+      const panel = new Panel(this)
+      listen(panel, this)
+      this.panels.push(panel)
+      this.row.append(panel.root)
+    }
+    this.panels.forEach((panel, i) => panel.load(this.scene.panels[i], this.state.view))
+    this.player.load(this.scene.film)
+    this.outcome.dataset.tone = this.scene.tone
+    const hint = this.scene.panels.some((panel) => panel.points) ? "Drag a point to move it; click to add or remove one." : ""
+    setText(this.note, [this.state.data, this.scene.note, hint].filter(Boolean).join(" "))
+  }
+
+  unanswered(kind) {
+    return [...this.pending, this.held].filter((action) => action?.kind === kind)
+  }
+
+  edits() {
+    return this.unanswered("point")
+  }
+
+  handleAt() {
+    return this.unanswered("handle").at(-1)?.at ?? this.handle.at
+  }
+
+  get moment() {
+    const { at, reach } = this.handle ?? {}
+    return { frame: this.player.frame, offset: reach ? [0, 1].map((i) => (this.handleAt()[i] - at[i]) / reach[i]) : [0, 0] }
+  }
+
+  update(edited) {
+    this.panels.forEach((panel) => panel.update(edited))
+    this.write()
+  }
+
+  write() {
+    this.outcome.ariaLive = this.player.playing || this.held ? "off" : "polite"
+    setText(this.outcome, resolve(this.scene.outcome, this.moment))
+    setText(this.working, resolve(this.scene.working, this.moment))
+    this.root.dataset.frame = this.player.frame
+  }
+
+  /** Show an action while it is being made, at most once for each refresh of the screen. */
+  preview(action) {
+    this.held = action
+    cancelAnimationFrame(this.request)
+    this.request = requestAnimationFrame(() => this.update(true))
+  }
+
+  send(action) {
+    this.pending.push({ ...action, number: ++this.count, view: this.state.view })
+    this.transmit()
+  }
+
+  commitSweep() {
+    if (this.scene.film?.sweeps) this.send({ kind: "sweep", value: this.player.value })
+  }
+
+  remove() {
+    this.player.pause()
+    cancelAnimationFrame(this.request)
+    this.panels.forEach((panel) => panel.remove())
+    document.removeEventListener("keydown", this.onKey)
+    this.root.remove()
+  }
+}
+
+/** The theme's text is light exactly when the theme is dark. */
+function isDark(root) {
+  return +getComputedStyle(root).color.match(/[\d.]+/g)[1] > 128
+}

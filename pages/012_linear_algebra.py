@@ -1,0 +1,311 @@
+"""Lesson 1.2: matrices, cell by cell and as moves of the plane."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dashboard import navigation
+from dashboard.charts import palette
+from dashboard.charts.matrices import Written, matrices_panel
+from dashboard.charts.plane import plane_panel
+from dashboard.lesson import Choice, Experiment, Formula, Grid, Lesson, Settings, Slider, Trial, Verdict
+from dashboard.stage import Each, Film, Scene
+from dashboard.text import number, term, tex, tex_matrix
+from mlalgos import InputError, algebra
+from mlalgos.arrays import Matrix
+
+Rows = tuple[tuple[float, ...], ...]
+OPERATIONS = {
+    "AB": "Multiply: A × B",
+    "BA": "Multiply: B × A",
+    "ABC": "Three at once: (AB)C and A(BC)",
+    "predict": "Matrix × vector: Xθ",
+    "add": "Add: A + B",
+    "subtract": "Subtract: A − B",
+    "times": "Scale: c × A",
+    "divide": "Divide: A ÷ c",
+    "transpose": "Transpose: Aᵀ",
+    "identity": "Identity: A × I",
+    "inverse": "Inverse: A⁻¹",
+}
+
+
+@dataclass
+class Sum:
+    """`left sign right = result`, where there is a result, and otherwise the reason why not."""
+
+    left: tuple[str, Matrix]
+    sign: str
+    right: tuple[str, Matrix] | None
+    name: str
+    result: Matrix | None = None
+    reason: str = ""
+    other: Matrix | None = None  # the same product with the order or the brackets changed
+
+
+def run(operation: str, a: Rows, b: Rows, third: Rows, x: Rows, theta: Rows, c: float) -> Sum:
+    A, B, C, X, Theta = (np.array(rows, dtype=float) for rows in (a, b, third, x, theta))
+    r = Sum(("A", A), "", None, "?")
+    try:
+        match operation:
+            case "add" | "subtract":
+                sign, function = ("+", algebra.add) if operation == "add" else ("−", algebra.subtract)
+                r = Sum(("A", A), sign, ("B", B), f"A {sign} B")
+                r.result = function(A, B)
+            case "times" | "divide":
+                r = Sum(
+                    ("A", A),
+                    f"{'×' if operation == 'times' else '÷'} {c:g}",
+                    None,
+                    "cA" if operation == "times" else "A/c",
+                )
+                r.result = algebra.times(A, c) if operation == "times" else algebra.divide(A, c)
+            case "transpose":
+                r = Sum(("A", A), "", None, "Aᵀ", algebra.transpose(A))
+            case "inverse":
+                r = Sum(("A", A), "×", ("A⁻¹", algebra.inverse(A)), "I")
+                r.result = algebra.multiply(A, algebra.inverse(A)).round(9) + 0.0  # without the round-off
+            case _:
+                r = Sum(("A", A), "×", ("B", B), "AB")
+                left, right = {
+                    "AB": lambda: (("A", A), ("B", B)),
+                    "BA": lambda: (("B", B), ("A", A)),
+                    "ABC": lambda: (("(AB)", algebra.multiply(A, B)), ("C", C)),
+                    "predict": lambda: (("X", X), ("θ", Theta)),
+                    "identity": lambda: (("A", A), ("I", np.eye(A.shape[1]))),
+                }[operation]()
+                r = Sum(left, "×", right, left[0] + right[0])
+                r.result = algebra.multiply(left[1], right[1])
+                if operation == "ABC":
+                    r.other = algebra.multiply(A, algebra.multiply(B, C))
+                elif operation in ("AB", "BA") and len(left[1]) == right[1].shape[1]:
+                    r.other = algebra.multiply(right[1], left[1])
+    except InputError as error:
+        r.reason = str(error)
+    return r
+
+
+def numbers(r: Sum) -> dict[str, float]:
+    name, values = r.left if r.result is None else (r.name, r.result)
+    return {f"{name}[{i + 1}, {j + 1}]": value for (i, j), value in np.ndenumerate(values)}
+
+
+def scene(trial: Trial[Sum]) -> Scene:
+    r, operation = trial.result, trial["operation"]
+    (name, left), right = r.left, r.right
+    if r.result is None:
+        written = [Written(name, left), r.sign, *([Written(*right)] if right else [])]
+        plane = [plane_panel(left, "A")] if left.shape == (2, 2) and operation == "inverse" else []
+        return Scene([matrices_panel("Undefined", [written], 1.7), *plane], r.reason, tone="warn")
+
+    cells = list(np.ndindex(r.result.shape))
+    lit_left, lit_right = (
+        np.zeros((len(cells), *left.shape), bool),
+        np.zeros((len(cells), *(right[1] if right else left).shape), bool),
+    )
+    for frame, (i, j) in enumerate(cells):
+        if r.sign == "×":
+            lit_left[frame, i, :] = lit_right[frame, :, j] = True
+        else:
+            cell = (j, i) if operation == "transpose" else (i, j)
+            lit_left[frame][cell] = lit_right[frame][cell] = True
+    lit = np.eye(len(cells), dtype=bool).reshape(-1, *r.result.shape)
+    equation: list[Written | str] = [
+        Written(name, left, lit=lit_left),
+        r.sign,
+        *([Written(*right, lit=lit_right)] if right else []),
+    ]
+    equation += [
+        "→" if operation == "transpose" else "=",
+        Written(r.name, r.result, palette.MODEL, lit, lit.cumsum(axis=0) > 0),
+    ]
+    lines = [equation]
+    if r.other is not None:
+        lines.append(["and" if same(r) else "but", Written(other_name(r), r.other, palette.OTHER)])
+    moved = (name, left) if operation in ("inverse", "identity") else (r.name, r.result)
+    panels = [matrices_panel("Cell by cell", lines, 1.7)]
+    if moved[1].shape == (2, 2):
+        panels.append(
+            plane_panel(
+                moved[1],
+                moved[0],
+                (other_name(r), r.other) if r.other is not None and not same(r) and r.other.shape == (2, 2) else None,
+            )
+        )
+    return Scene(
+        panels,
+        outcome(trial),
+        working=Each([working(trial, i, j) for i, j in cells]),
+        film=Film("Cell", np.arange(1, len(cells) + 1), seconds=1.2 * len(cells)),
+        note="Made-up houses: 1, then area in 1000 ft². θ is in $1000s." if operation == "predict" else "",
+    )
+
+
+def other_name(r: Sum) -> str:
+    return "A(BC)" if r.name == "(AB)C" else r.name[::-1]
+
+
+def same(r: Sum) -> bool:
+    if r.result is None or r.other is None or r.result.shape != r.other.shape:
+        return False
+    return np.allclose(r.result, r.other, rtol=1e-9, atol=1e-12 * np.abs(r.result).max())
+
+
+def working(trial: Trial[Sum], i: int, j: int) -> str:
+    r = trial.result
+    assert r.result is not None
+    (name, left), value = r.left, number(r.result[i, j])
+    where = f"Row {i + 1}, column {j + 1} of {r.name}"
+    if r.right and r.sign == "×":
+        products = " + ".join(f"{term(p)} × {term(q)}" for p, q in zip(left[i], r.right[1][:, j], strict=True))
+        return f"{where} is row {i + 1} of {name} times column {j + 1} of {r.right[0]}:\n{products} = {value}"
+    if not r.sign:
+        return f"{where} is row {j + 1}, column {i + 1} of A:\n{value}"
+    return f"{where}:\n{number(left[i, j])} {r.sign}{f' {term(r.right[1][i, j])}' if r.right else ''} = {value}"
+
+
+def outcome(trial: Trial[Sum]) -> str:
+    r, operation = trial.result, trial["operation"]
+    assert r.result is not None
+    left, result = algebra.shape(r.left[1]), algebra.shape(r.result)
+    if r.right is None or r.sign != "×":
+        return (
+            f"Rows become columns, so {left} becomes {result}."
+            if not r.sign
+            else f"It goes cell by cell, so the result is {result} too."
+        )
+    ending = {
+        "predict": f"Each row of X is one example, so one product makes all {len(r.result)} predictions.",
+        "identity": "The identity is the 1 of matrices: it changes nothing.",
+        "inverse": "A⁻¹ undoes A, so together they leave the plane as it was.",
+        "ABC": "A(BC) is the same: the brackets can move, as long as the order stays.",
+    }.get(operation)
+    if ending is None:
+        verdict = "is undefined" if r.other is None else "happens to be the same" if same(r) else "is different"
+        ending = f"In the other order, {other_name(r)} {verdict}. On the plane, {r.right[0]} acts first and then {r.left[0]}."
+    return f"{left} times {algebra.shape(r.right[1])} gives {result}. {ending}"
+
+
+def maths(trial: Trial[Sum]) -> list[Formula]:
+    r = trial.result
+    sign = r.sign.replace("×", r"\times").replace("÷", r"\div").replace("−", "-") or (
+        "^T" if trial["operation"] == "transpose" else "^{-1}"
+    )
+    result = r"\text{ is undefined}" if r.result is None else f"= {tex_matrix(r.result)}"
+    formulas = [
+        Formula(
+            "This operation",
+            f"{tex_matrix(r.left[1])} {sign} {tex_matrix(r.right[1]) if r.right else ''} {result}",
+            "An m×n matrix has m rows and n columns. A vector is a matrix with one column.",
+        ),
+        Formula(
+            "The rule for a product",
+            r"(AB)_{ij} = \sum_{k=1}^{n} A_{ik} B_{kj}",
+            "Aᵢₖ is the number in row i and column k. A must have n columns and B must have n rows.",
+        ),
+    ]
+    if (A := np.array(trial["a"])).shape == (2, 2):
+        (p, q), (s, t) = ([f"({tex(value)})" for value in row] for row in A)
+        rule = rf"\det A = A_{{11}} A_{{22}} - A_{{12}} A_{{21}} = {p}{t} - {q}{s} = {tex(algebra.determinant(A))}"
+        formulas.append(
+            Formula(
+                "The determinant of A",
+                rule,
+                "A multiplies every area by this. If it is 0, A is singular and has no inverse.",
+            )
+        )
+    return formulas
+
+
+def table(trial: Trial[Sum]) -> pd.DataFrame:
+    r = trial.result
+    return pd.DataFrame(r.left[1] if r.result is None else r.result).rename(columns=lambda j: f"column {j + 1}")
+
+
+def judge_order(trial: Trial[Sum]) -> Verdict:
+    r = trial.result
+    if r.result is None or r.other is None:
+        return Verdict("It is undefined", r.reason)
+    return Verdict(
+        "The same as AB" if same(r) else "A different matrix",
+        f"Their first cells are {number(r.other[0, 0])} in AB and {number(r.result[0, 0])} in BA.",
+    )
+
+
+def judge_shapes(trial: Trial[Sum]) -> Verdict:
+    r = trial.result
+    return (
+        Verdict("It is undefined", r.reason)
+        if r.result is None
+        else Verdict(f"A {algebra.shape(r.result)} matrix", "The inner sizes match.")
+    )
+
+
+def judge_singular(trial: Trial[Sum]) -> Verdict:
+    A = trial.result.left[1]
+    answer = ["Crushes it to a point", "Flattens it to a line", "Stretches and skews it"][algebra.rank(A)]
+    return Verdict(
+        answer, f"Its rank is {algebra.rank(A)}, and it multiplies areas by {number(algebra.determinant(A))}."
+    )
+
+
+def used_by(*operations: str) -> Callable[[Settings], bool]:
+    return lambda settings: settings["operation"] in operations
+
+
+LESSON = Lesson(
+    title="Matrices and vectors",
+    question="What does multiplying matrices do?",
+    intro="A matrix is a table of numbers, and also a way to move every point of the plane at once. Type your own, choose "
+    "an operation, and step through the answer one cell at a time.",
+    controls=[
+        Choice("operation", "Operation", "AB", OPERATIONS),
+        Grid("a", "Matrix A", ((2, -1), (0, 1)), when=lambda s: s["operation"] != "predict"),
+        Grid("b", "Matrix B", ((0, -1), (1, 0)), when=used_by("AB", "BA", "ABC", "add", "subtract")),
+        Grid("third", "Matrix C", ((1, 0), (1, 2)), when=used_by("ABC")),
+        Grid("x", "Examples X", ((1, 0.9), (1, 1.5), (1, 2), (1, 2.6)), when=used_by("predict")),
+        Grid("theta", "Parameters θ", ((15,), (110,)), when=used_by("predict")),
+        Slider("c", "The number c", 2, [k / 2 for k in range(-8, 9)], when=used_by("times", "divide")),
+    ],
+    run=run,
+    scene=scene,
+    experiments=[
+        Experiment(
+            question="For numbers, 2 × 3 = 3 × 2. With A = [2 0; 0 1] and B = [1 1; 1 0], what is BA?",
+            answers=["The same as AB", "A different matrix", "It is undefined"],
+            settings={"operation": "BA", "a": ((2, 0), (0, 1)), "b": ((1, 1), (1, 0))},
+            judge=judge_order,
+            expected="A different matrix",
+            why="A product is one move after another, and their order matters. The brackets do not: choose “Three at once” to see that (AB)C = A(BC).",
+            flipped_by={"b": ((1, 0), (0, 1))},
+        ),
+        Experiment(
+            question="A and B both have 2 rows and 3 columns. What is A × B?",
+            answers=["A 2×3 matrix", "A 2×2 matrix", "It is undefined"],
+            settings={"a": ((1, 2, 3), (4, 5, 6)), "b": ((1, 0, 2), (0, 1, 1))},
+            judge=judge_shapes,
+            expected="It is undefined",
+            why="Each cell pairs a row of A with a column of B, so A needs as many columns as B has rows. Equal shapes are what adding needs.",
+            flipped_by={"b": ((1, 0), (0, 1), (2, 1))},
+        ),
+        Experiment(
+            question="In A = [1 2; 0.5 1], the second column is twice the first. What does A do to the plane?",
+            answers=["Stretches and skews it", "Flattens it to a line", "Crushes it to a point"],
+            settings={"operation": "inverse", "a": ((1, 2), (0.5, 1))},
+            judge=judge_singular,
+            expected="Flattens it to a line",
+            why="The columns are where the two axes land, and here they land on one line. What is flattened cannot be unflattened, so A has no inverse.",
+            flipped_by={"a": ((1, 2), (0, 1))},
+        ),
+    ],
+    maths=maths,
+    slip="A matrix times a vector is not worked cell by cell. Each row's products are added up, to give one number for that row.",
+    code=lambda t: [getattr(algebra, t["operation"])] if hasattr(algebra, t["operation"]) else [algebra.multiply],
+    numbers=numbers,
+    table=table,
+)
+
+if __name__ == "__main__":
+    navigation.main()
