@@ -69,13 +69,12 @@ def run(operation: str, a: Rows, b: Rows, third: Rows, x: Rows, theta: Rows, c: 
                 r.result = algebra.multiply(A, algebra.inverse(A)).round(9) + 0.0  # without the round-off
             case _:
                 r = Sum(("A", A), "×", ("B", B), "AB")
-                left, right = {
-                    "AB": lambda: (("A", A), ("B", B)),
-                    "BA": lambda: (("B", B), ("A", A)),
-                    "ABC": lambda: (("(AB)", algebra.multiply(A, B)), ("C", C)),
-                    "predict": lambda: (("X", X), ("θ", Theta)),
-                    "identity": lambda: (("A", A), ("I", np.eye(A.shape[1]))),
-                }[operation]()
+                if operation == "ABC":
+                    left, right = ("(AB)", algebra.multiply(A, B)), ("C", C)
+                else:
+                    named = {"A": A, "B": B, "X": X, "θ": Theta, "I": np.eye(A.shape[1])}
+                    first, second = list({"predict": "Xθ", "identity": "AI"}.get(operation, operation))
+                    left, right = (first, named[first]), (second, named[second])
                 r = Sum(left, "×", right, left[0] + right[0])
                 r.result = algebra.multiply(left[1], right[1])
                 if operation == "ABC":
@@ -89,14 +88,14 @@ def run(operation: str, a: Rows, b: Rows, third: Rows, x: Rows, theta: Rows, c: 
 
 def numbers(r: Sum) -> dict[str, float]:
     name, values = r.left if r.result is None else (r.name, r.result)
-    return {f"{name}[{i + 1}, {j + 1}]": value for (i, j), value in np.ndenumerate(values)}
+    return {f"{name}[{i + 1}, {j + 1}]": float(value) for (i, j), value in np.ndenumerate(values)}
 
 
 def scene(trial: Trial[Sum]) -> Scene:
     r, operation = trial.result, trial["operation"]
     (name, left), right = r.left, r.right
     if r.result is None:
-        written = [Written(name, left), r.sign, *([Written(*right)] if right else [])]
+        written: list[Written | str] = [Written(name, left), r.sign, *([Written(*right)] if right else [])]
         plane = [plane_panel(left, "A")] if left.shape == (2, 2) and operation == "inverse" else []
         return Scene([matrices_panel("Undefined", [written], 1.7), *plane], r.reason, tone="warn")
 
@@ -184,7 +183,10 @@ def outcome(trial: Trial[Sum]) -> str:
     }.get(operation)
     if ending is None:
         verdict = "is undefined" if r.other is None else "happens to be the same" if same(r) else "is different"
-        ending = f"In the other order, {other_name(r)} {verdict}. On the plane, {r.right[0]} acts first and then {r.left[0]}."
+        ending = (
+            f"In the other order, {other_name(r)} {verdict}. On the plane, {r.right[0]} acts first and then "
+            f"{r.left[0]}."
+        )
     return f"{left} times {algebra.shape(r.right[1])} gives {result}. {ending}"
 
 
@@ -258,7 +260,8 @@ def used_by(*operations: str) -> Callable[[Settings], bool]:
 LESSON = Lesson(
     title="Matrices and vectors",
     question="What does multiplying matrices do?",
-    intro="A matrix is a table of numbers, and also a way to move every point of the plane at once. Type your own, choose "
+    intro="A matrix is a table of numbers, and also a way to move every point of the plane at once. Type your "
+    "own, choose "
     "an operation, and step through the answer one cell at a time.",
     controls=[
         Choice("operation", "Operation", "AB", OPERATIONS),
@@ -278,7 +281,8 @@ LESSON = Lesson(
             settings={"operation": "BA", "a": ((2, 0), (0, 1)), "b": ((1, 1), (1, 0))},
             judge=judge_order,
             expected="A different matrix",
-            why="A product is one move after another, and their order matters. The brackets do not: choose “Three at once” to see that (AB)C = A(BC).",
+            why="A product is one move after another, and their order matters. The brackets do not: choose “Three at "
+            "once” to see that (AB)C = A(BC).",
             flipped_by={"b": ((1, 0), (0, 1))},
         ),
         Experiment(
@@ -287,7 +291,8 @@ LESSON = Lesson(
             settings={"a": ((1, 2, 3), (4, 5, 6)), "b": ((1, 0, 2), (0, 1, 1))},
             judge=judge_shapes,
             expected="It is undefined",
-            why="Each cell pairs a row of A with a column of B, so A needs as many columns as B has rows. Equal shapes are what adding needs.",
+            why="Each cell pairs a row of A with a column of B, so A needs as many columns as B has rows. Equal "
+            "shapes are what adding needs.",
             flipped_by={"b": ((1, 0), (0, 1), (2, 1))},
         ),
         Experiment(
@@ -296,12 +301,14 @@ LESSON = Lesson(
             settings={"operation": "inverse", "a": ((1, 2), (0.5, 1))},
             judge=judge_singular,
             expected="Flattens it to a line",
-            why="The columns are where the two axes land, and here they land on one line. What is flattened cannot be unflattened, so A has no inverse.",
+            why="The columns are where the two axes land, and here they land on one line. What is flattened cannot "
+            "be unflattened, so A has no inverse.",
             flipped_by={"a": ((1, 2), (0, 1))},
         ),
     ],
     maths=maths,
-    slip="A matrix times a vector is not worked cell by cell. Each row's products are added up, to give one number for that row.",
+    slip="A matrix times a vector is not worked cell by cell. Each row's products are added up, to give one number "
+    "for that row.",
     code=lambda t: [getattr(algebra, t["operation"])] if hasattr(algebra, t["operation"]) else [algebra.multiply],
     numbers=numbers,
     table=table,

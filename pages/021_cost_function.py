@@ -185,7 +185,8 @@ LESSON = Lesson(
             "centred",
             "Measure x from a typical value",
             True,
-            help="Then θ₀ is the prediction for a typical example. Switch it off and the bowl stretches into a long valley.",
+            help="Then θ₀ is the prediction for a typical example. Switch it off and the bowl stretches into a "
+            "long valley.",
         ),
     ],
     beside=["rows"],
@@ -198,7 +199,8 @@ LESSON = Lesson(
             settings={"best": True},
             judge=judge_bottom,
             expected="It rises, whichever way",
-            why="A sum of squared errors curves upwards in every direction, so the bowl has one bottom and no other dips.",
+            why="A sum of squared errors curves upwards in every direction, so the bowl has one bottom and "
+            "no other dips.",
             flipped_by={"rows": 1},
         ),
         Experiment(
@@ -207,7 +209,8 @@ LESSON = Lesson(
             settings={"best": True},
             judge=judge_doubling,
             expected="Four times as much",
-            why="Errors are squared, so the bowl is a parabola in every direction: nearly flat at the bottom and ever steeper away from it.",
+            why="Errors are squared, so the bowl is a parabola in every direction: nearly flat at the bottom and "
+            "ever steeper away from it.",
             flipped_by={"best": False, "theta": (0.0, 0.0)},
         ),
         Experiment(
@@ -216,12 +219,14 @@ LESSON = Lesson(
             settings={"best": True},
             judge=judge_perfection,
             expected="No, some cost is left",
-            why="J is 0 only if one line passes through every example. Houses of one size sell for different prices. Set m to 2 and look again.",
+            why="J is 0 only if one line passes through every example. Houses of one size sell for different prices. "
+            "Set m to 2 and look again.",
             flipped_by={"rows": 2},
         ),
     ],
     maths=maths,
-    slip="h is a function of x, and J is a function of θ. The contour map has no houses on it: each of its points is a whole line.",
+    slip="h is a function of x, and J is a function of θ. The contour map has no houses on it: each of its points is "
+    "a whole line.",
     code=lambda _: [hypothesis, cost],
     numbers=numbers,
     table=table,

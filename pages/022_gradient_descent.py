@@ -163,9 +163,15 @@ def outcome(trial: Trial[Descent]) -> str:
     on_bowl = trial["curve"] == "bowl"
     if history.status == "diverged":
         advice = f"Try α below {number(r.stable_below, 2)}." if on_bowl and not trial["slip"] else "Try a smaller α."
-        return f"α = {alpha} diverges: each step jumps across the valley and lands higher, so J goes from {first} to {J} in {steps}. {advice}"
+        return (
+            f"α = {alpha} diverges: each step jumps across the valley and lands higher, so J goes from {first} to "
+            f"{J} in {steps}. {advice}"
+        )
     if history.status == "unconverged" and (np.diff(history.cost) > 0).any():
-        return f"α = {alpha} never settles: after {steps} it is still bouncing from side to side, at J = {J}. Try a smaller α."
+        return (
+            f"α = {alpha} never settles: after {steps} it is still bouncing from side to side, at J = {J}. Try "
+            "a smaller α."
+        )
     if history.status == "unconverged":
         lowest = f", and the lowest is {number(r.bowl.lowest)}" if on_bowl else ""
         advice = "smaller" if on_bowl and trial["alpha"] > 0.95 * r.stable_below else "larger"
@@ -175,9 +181,15 @@ def outcome(trial: Trial[Descent]) -> str:
     else:
         sentence = f"It settles at θ = {number(history.theta[-1, 0], 3)} with J = {J}, in the {valley(history)} valley."
     if trial["slip"] and on_bowl:
-        return f"{sentence} But this is not gradient descent: θ₁ moves by a slope taken after θ₀ has changed, so the path is another one."
+        return (
+            f"{sentence} But this is not gradient descent: θ₁ moves by a slope taken after θ₀ has changed, so the "
+            "path is another one."
+        )
     if lull := history.first_lull(trial["epsilon"]):
-        sentence += f" Stopping once J falls by less than {percent(trial['epsilon'])} in a step would end it at step {lull}, with J = {number(history.cost[lull])}."
+        sentence += (
+            f" Stopping once J falls by less than {percent(trial['epsilon'])} in a step would end it at step "
+            f"{lull}, with J = {number(history.cost[lull])}."
+        )
     return sentence
 
 
@@ -190,24 +202,29 @@ def maths(trial: Trial[Descent]) -> list[Formula]:
     first = history.theta[0] - trial["alpha"] * history.gradient[0]
     slope = Formula(
         "The slope of J along each θⱼ",
-        r"\frac{\partial J}{\partial \theta_j} = \frac{1}{m} \sum_{i=1}^{m} \left(h(x^{(i)}) - y^{(i)}\right) x_j^{(i)}",
-        f"m = {len(trial.data.table):,} is the number of examples, h(x) = θ₀x₀ + θ₁x₁, x₀ = 1 and x₁ = x. Here {units(trial.data, r.origin, r.unit)}",
+        r"\frac{\partial J}{\partial \theta_j} = \frac{1}{m} \sum_{i=1}^{m} \left(h(x^{(i)}) - "
+        r"y^{(i)}\right) x_j^{(i)}",
+        f"m = {len(trial.data.table):,} is the number of examples, h(x) = θ₀x₀ + θ₁x₁, x₀ = 1 and x₁ = x. Here "
+        f"{units(trial.data, r.origin, r.unit)}",
     )
     made_up = Formula(
         "The made-up cost and its slope",
-        r"J(\theta) = \frac{\theta^4}{8} - \frac{\theta^2}{2} + \frac{\theta}{5} + 1 \qquad J'(\theta) = \frac{\theta^3}{2} - \theta + \frac{1}{5}",
+        r"J(\theta) = \frac{\theta^4}{8} - \frac{\theta^2}{2} + \frac{\theta}{5} + 1 \qquad J'(\theta) = "
+        r"\frac{\theta^3}{2} - \theta + \frac{1}{5}",
         "It has one parameter, θ, and it is not convex: it bends downwards in the middle.",
     )
     return [
         Formula(
             "The update, and the first step as it should be",
-            rf"\theta := \theta - \alpha \nabla J(\theta) = {tex_matrix(history.theta[0])} - {tex(trial['alpha'])} {tex_matrix(history.gradient[0])} = {tex_matrix(first)}",
+            rf"\theta := \theta - \alpha \nabla J(\theta) = {tex_matrix(history.theta[0])} - {tex(trial['alpha'])} "
+            rf"{tex_matrix(history.gradient[0])} = {tex_matrix(first)}",
             "α is the learning rate. ∇J is the list of J's slopes, one for each θⱼ, all taken before any θⱼ moves.",
         ),
         slope if trial["curve"] == "bowl" else made_up,
         Formula(
             "An automatic stopping test",
-            rf"0 \le J_\text{{before}} - J_\text{{after}} < \varepsilon \, J_\text{{before}} \qquad \varepsilon = {tex(trial['epsilon'])}",
+            rf"0 \le J_\text{{before}} - J_\text{{after}} < \varepsilon \, J_\text{{before}} \qquad \varepsilon = "
+            rf"{tex(trial['epsilon'])}",
             "A small α can fool it, since J then falls slowly anywhere. The run itself goes on until the slopes are "
             f"about 0, or for {MAX_STEPS:,} steps.",
         ),
@@ -230,8 +247,10 @@ def judge_rate(trial: Trial[Descent]) -> Verdict:
     }
     return Verdict(
         answer[history.status],
-        f"J went from {number(history.cost[0])} to {number(history.cost[-1])} in {count(history.steps[-1], 'step')}. At the other "
-        f"extreme, α = 0.003 is at J = {number(slow.cost[-1])} after {slow.steps[-1]:,} steps, where the lowest is {number(trial.result.bowl.lowest)}.",
+        f"J went from {number(history.cost[0])} to {number(history.cost[-1])} in {count(history.steps[-1], 'step')}. "
+        "At the other "
+        f"extreme, α = 0.003 is at J = {number(slow.cost[-1])} after {slow.steps[-1]:,} steps, where the lowest is "
+        f"{number(trial.result.bowl.lowest)}.",
     )
 
 
@@ -283,7 +302,8 @@ LESSON = Lesson(
             settings={"alpha": 1.0, "compare": False},
             judge=judge_rate,
             expected="J grows and grows",
-            why="Too long a step lands higher up the far side, where the slope is steeper, so the next is longer still. Too short a step is safe, but crawls.",
+            why="Too long a step lands higher up the far side, where the slope is steeper, so the next is longer "
+            "still. Too short a step is safe, but crawls.",
             flipped_by={"alpha": 0.2},
         ),
         Experiment(
@@ -292,16 +312,19 @@ LESSON = Lesson(
             settings={"alpha": 0.1, "compare": False},
             judge=judge_steps,
             expected="They shrink",
-            why="A step is α times the slope, and the slope fades towards the bottom. There is no need to lower α on the way.",
+            why="A step is α times the slope, and the slope fades towards the bottom. There is no need to lower "
+            "α on the way.",
             flipped_by={"alpha": 2.0},
         ),
         Experiment(
-            question="On a cost with two valleys, one descent starts at θ = 2 and another at θ = −2. Where do they end?",
+            question="On a cost with two valleys, one descent starts at θ = 2 and another at θ = −2. Where "
+            "do they end?",
             answers=["In the same place", "In different places"],
             settings={"curve": "valleys", "drop": 2.0, "alpha": 0.1, "compare": False},
             judge=judge_start,
             expected="In different places",
-            why="Descent feels only the slope under its feet, so it stays in whichever valley it meets. Linear regression's J is convex: it has only one.",
+            why="Descent feels only the slope under its feet, so it stays in whichever valley it meets. Linear "
+            "regression's J is convex: it has only one.",
             flipped_by={"drop": -0.5},
         ),
     ],

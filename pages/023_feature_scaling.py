@@ -82,8 +82,10 @@ def scene(trial: Trial[Race]) -> Scene:
             valley(trial, method, f"Scaled {NAMES[method]}", steps),
             cost_panel("J after each step", curves, list(runs.values()), raw.model.history_.cost[0]),
         ],
-        f"To get within 1% of the lowest J, descent needs {steps_text(scaled)} on scaled features and {steps_text(raw)} on "
-        f"raw ones{forecast}. Length ÷ width of a contour: {number(shape(raw), 3)} raw, {number(shape(scaled), 2)} scaled.",
+        f"To get within 1% of the lowest J, descent needs {steps_text(scaled)} on scaled features and "
+        f"{steps_text(raw)} on "
+        f"raw ones{forecast}. Length ÷ width of a contour: {number(shape(raw), 3)} raw, "
+        f"{number(shape(scaled), 2)} scaled.",
         tone="good" if scaled.needed <= STEPS else "warn",
         working=Fill(
             "Step {t}: J = {raw} raw, {range} by range, {std} by std. deviation\n"
@@ -93,7 +95,8 @@ def scene(trial: Trial[Race]) -> Scene:
             **costs,
         ),
         film=Film("Step", steps),
-        note=f"α = {number(raw.model.learning_rate_, 2)} raw and {number(scaled.model.learning_rate_, 2)} scaled: half the "
+        note=f"α = {number(raw.model.learning_rate_, 2)} raw and {number(scaled.model.learning_rate_, 2)} "
+        "scaled: half the "
         "largest that is stable. Contours hold the other θ at their best.",
     )
 
@@ -182,7 +185,8 @@ def judge_prediction(trial: Trial[Race]) -> Verdict:
     answer = "The same" if np.isclose(scaled, r.exact, rtol=0.005) else "A different one"
     return Verdict(
         answer,
-        f"Descent on scaled features predicts {number(scaled)}. The exact best fit to raw features predicts {number(r.exact)}.",
+        f"Descent on scaled features predicts {number(scaled)}. The exact best fit to raw features predicts "
+        f"{number(r.exact)}.",
     )
 
 
@@ -191,7 +195,8 @@ ALIKE = {"data": "ames", "columns": ("Bathrooms", "Garage (cars)", "Price ($1000
 LESSON = Lesson(
     title="Feature scaling",
     question="Why does descent stall on real features?",
-    intro="Areas run to thousands and bedrooms to about five, so J's bowl is a long, thin canyon. An α that is safe across "
+    intro="Areas run to thousands and bedrooms to about five, so J's bowl is a long, thin canyon. An α that is "
+    "safe across "
     "it barely moves along it. Scaling makes the bowl round.",
     source=Tables((AREA, BEDROOMS, AGE), fewest=2, most=6, rows=200),
     controls=[
@@ -213,7 +218,8 @@ LESSON = Lesson(
             settings={"method": "range"},
             judge=judge_speed,
             expected="Over ten times fewer",
-            why="The steepest direction limits α, and the gentlest sets the pace. Scaling brings the two close together.",
+            why="The steepest direction limits α, and the gentlest sets the pace. Scaling brings the two "
+            "close together.",
             flipped_by=ALIKE,
         ),
         Experiment(
@@ -222,16 +228,19 @@ LESSON = Lesson(
             settings={"method": "std"},
             judge=judge_shape,
             expected="They get rounder",
-            why="A change in either θ now moves the predictions by as much. They stay a little oval because large houses tend to have more bedrooms.",
+            why="A change in either θ now moves the predictions by as much. They stay a little oval because large "
+            "houses tend to have more bedrooms.",
             flipped_by=ALIKE,
         ),
         Experiment(
-            question="Scaling gives quite different θ. What price does the finished model put on a new house, beside the best fit to raw features?",
+            question="Scaling gives quite different θ. What price does the finished model put on a new house, beside "
+            "the best fit to raw features?",
             answers=["The same", "A different one"],
             settings={"method": "std"},
             judge=judge_prediction,
             expected="The same",
-            why="Scaling is a change of units, and θ changes to match. It alters the way down, not the bottom, provided that descent gets there.",
+            why="Scaling is a change of units, and θ changes to match. It alters the way down, not the bottom, "
+            "provided that descent gets there.",
             flipped_by={
                 "method": "range",
                 "data": "ames",

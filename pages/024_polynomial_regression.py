@@ -187,10 +187,16 @@ def costs_panel(fits: list[Fit], n_steps: int) -> Panel:
 def outcome(degree: int, fit: Fit, first: Fit, n_steps: int, m: int) -> str:
     best = f"A straight fit reaches J = {number(fit.best.cost_)} at best."
     if degree > 1:
-        best = f"With {len(fit.names)} features the best J is {number(fit.best.cost_)}, down from {number(first.best.cost_)} for a straight fit."
+        best = (
+            f"With {len(fit.names)} features the best J is {number(fit.best.cost_)}, down from "
+            f"{number(first.best.cost_)} for a straight fit."
+        )
     if len(fit.names) + 1 >= m:
         best += " There are parameters enough to pass through every example, which says little about new ones."
-    return f"{best} In {count(n_steps, 'step')}, descent gets to {number(fit.scaled.cost_)} on scaled features and {number(fit.raw.cost_)} on raw ones."
+    return (
+        f"{best} In {count(n_steps, 'step')}, descent gets to {number(fit.scaled.cost_)} on scaled features and "
+        f"{number(fit.raw.cost_)} on raw ones."
+    )
 
 
 def equation(fit: Fit) -> str:
@@ -211,8 +217,10 @@ def maths(trial: Trial[Fits]) -> list[Formula]:
         ),
         Formula(
             "Why they need scaling",
-            rf"f_j := \frac{{f_j - \mu_j}}{{s_j}} \qquad \alpha_\text{{raw}} = {tex(fit.raw.learning_rate_, 2)} \qquad \alpha_\text{{scaled}} = {tex(fit.scaled.learning_rate_, 2)}",
-            "μⱼ and sⱼ are each new feature's mean and standard deviation. The largest feature decides how small α must be for all of them.",
+            rf"f_j := \frac{{f_j - \mu_j}}{{s_j}} \qquad \alpha_\text{{raw}} = {tex(fit.raw.learning_rate_, 2)} "
+            rf"\qquad \alpha_\text{{scaled}} = {tex(fit.scaled.learning_rate_, 2)}",
+            "μⱼ and sⱼ are each new feature's mean and standard deviation. The largest feature decides how small α "
+            "must be for all of them.",
         ),
     ]
 
@@ -237,7 +245,8 @@ def judge_scaling(trial: Trial[Fits]) -> Verdict:
     answer = "It is left far behind" if fit.raw.cost_ > 1.5 * fit.scaled.cost_ else "It does about as well"
     return Verdict(
         answer,
-        f"Raw: J = {number(fit.raw.cost_)}, with α = {number(fit.raw.learning_rate_, 2)}. Scaled: J = {number(fit.scaled.cost_)}. The best is {number(fit.best.cost_)}.",
+        f"Raw: J = {number(fit.raw.cost_)}, with α = {number(fit.raw.learning_rate_, 2)}. Scaled: J = "
+        f"{number(fit.scaled.cost_)}. The best is {number(fit.best.cost_)}.",
     )
 
 
@@ -247,14 +256,16 @@ def judge_product(trial: Trial[Fits]) -> Verdict:
     answer = "They stay parallel" if np.allclose(gap, gap[0]) else "They fan out"
     return Verdict(
         answer,
-        f"The curves are {number(abs(gap[0]), 3)} apart for the smallest house, and {number(abs(gap[-1]), 3)} apart for the largest.",
+        f"The curves are {number(abs(gap[0]), 3)} apart for the smallest house, and {number(abs(gap[-1]), 3)} apart "
+        "for the largest.",
     )
 
 
 LESSON = Lesson(
     title="Polynomial regression",
     question="Can a linear model draw a curve?",
-    intro="It can, if you hand it x², x³ or √x as if they were new measurements. Slide the degree under the charts to add "
+    intro="It can, if you hand it x², x³ or √x as if they were new measurements. Slide the degree under the "
+    "charts to add "
     "them one at a time, and watch both the fit and the sizes of the features.",
     source=Tables((AGE,), most=2, rows=200, max_rows=5_000),
     controls=[
@@ -279,11 +290,13 @@ LESSON = Lesson(
             settings={"kind": "roots", "degree": 2},
             judge=judge_bend,
             expected="It bends, and J falls",
-            why="A house loses value fast in its first years and slowly after, and √x has that shape. One well-chosen feature can do the work of several powers.",
+            why="A house loses value fast in its first years and slowly after, and √x has that shape. One "
+            "well-chosen feature can do the work of several powers.",
             flipped_by={"data": "three"},
         ),
         Experiment(
-            question="Go up to x⁴ and run descent without scaling. How does it compare with descent on scaled features?",
+            question="Go up to x⁴ and run descent without scaling. How does it compare with descent on "
+            "scaled features?",
             answers=["It does about as well", "It is left far behind"],
             settings={"degree": 4},
             judge=judge_scaling,
@@ -292,17 +305,20 @@ LESSON = Lesson(
             flipped_by={"columns": ("Bathrooms", PRICE), "degree": 1},
         ),
         Experiment(
-            question="Fit area x₁ and age x₂, with their squares and the product x₁x₂. How do the curves for new and old houses lie?",
+            question="Fit area x₁ and age x₂, with their squares and the product x₁x₂. How do the curves for new and "
+            "old houses lie?",
             answers=["They stay parallel", "They fan out"],
             settings={"data": "ames", "columns": (AREA, AGE, PRICE), "degree": 2},
             judge=judge_product,
             expected="They fan out",
-            why="A product lets one feature change another's slope: a square foot is worth more in a new house. Switch products off and they are parallel.",
+            why="A product lets one feature change another's slope: a square foot is worth more in a new house. "
+            "Switch products off and they are parallel.",
             flipped_by={"products": False},
         ),
     ],
     maths=maths,
-    slip="A lower J on the training set does not make a better model. More features can only lower it, even when they fit nothing but noise.",
+    slip="A lower J on the training set does not make a better model. More features can only lower it, even when "
+    "they fit nothing but noise.",
     code=lambda t: [roots if t["kind"] == "roots" else polynomial, scale, least_squares],
     numbers=numbers,
     table=table,

@@ -127,7 +127,10 @@ def race_scene(trial: Trial[Solution], outcome: str, tone: Tone, note: str) -> S
         history.cost[0],
     )
     thetas = {f"t{j}": Each(history.theta[steps, j]) for j in where}
-    working = f"The normal equation: θ = {listed(r.solved.theta_)}\nDescent at step {{t}}: θ = ({', '.join(f'{{{name}}}' for name in thetas)})"
+    working = (
+        f"The normal equation: θ = {listed(r.solved.theta_)}\nDescent at step {{t}}: θ = "
+        f"({', '.join(f'{{{name}}}' for name in thetas)})"
+    )
     return Scene(
         [parameters, progress],
         outcome,
@@ -149,10 +152,13 @@ def matrix_scene(trial: Trial[Solution], outcome: str, tone: Tone, note: str) ->
     def working(i: int, j: int) -> str:
         products = [f"{term(row[i])} × {term(row[j])}" for row in both[:5]] + ["…"] * (len(both) > 5)
         products += [f"λ ({number(trial['lam'])})"] * bool(trial["lam"] and i == j > 0)
-        return f"Column {i} of X times {'y' if j == n else f'column {j}'}, summed:\n{' + '.join(products)} = {number(totals[i, j])}"
+        return (
+            f"Column {i} of X times {'y' if j == n else f'column {j}'}, summed:\n{' + '.join(products)} = "
+            f"{number(totals[i, j])}"
+        )
 
     data = [Written("X", r.X, lit=in_data[..., :n]), Written("y", r.y[:, None], lit=in_data[..., n:])]
-    system = [
+    system: list[Written | str] = [
         Written(name, r.A, lit=in_result[..., :n]),
         Written("θ", r.solved.theta_[:, None], palette.BEST),
         "=",
@@ -176,8 +182,10 @@ def timing_scene(seconds: Matrix) -> Scene:
     growth = ms[-1] / ms[-3]
     return Scene(
         [Panel("Time to fit, as n grows", traces, layout, alt="Both methods take longer as n grows.")],
-        f"From n = {SIZES[-3]} to {SIZES[-1]}, the normal equation's time grew {number(growth[0], 2)}-fold, to {number(ms[-1, 0], 2)} ms, and "
-        f"descent's {number(growth[1], 2)}-fold, to {number(ms[-1, 1], 2)} ms. Inverting costs about n³ and a step about mn, so descent wins for large enough n.",
+        f"From n = {SIZES[-3]} to {SIZES[-1]}, the normal equation's time grew {number(growth[0], 2)}-fold, to "
+        f"{number(ms[-1, 0], 2)} ms, and "
+        f"descent's {number(growth[1], 2)}-fold, to {number(ms[-1, 1], 2)} ms. Inverting costs about n³ and a step "
+        "about mn, so descent wins for large enough n.",
         note=f"This view alone uses random, well-scaled data with m = {TIMED_ROWS:,}, timed once on this server.",
         uses_data=False,
     )
@@ -186,7 +194,10 @@ def timing_scene(seconds: Matrix) -> Scene:
 def outcome(trial: Trial[Solution]) -> str:
     r, n = trial.result, len(trial.result.A)
     if r.solved.status_ != "converged":
-        return f"The formula gives J = {number(r.solved.cost_)}, which is not the minimum: on features of such different sizes, round-off in XᵀX spoils θ. Scale them."
+        return (
+            f"The formula gives J = {number(r.solved.cost_)}, which is not the minimum: on features of such "
+            "different sizes, round-off in XᵀX spoils θ. Scale them."
+        )
     descent = (
         f"Descent finds the same θ in {count(r.descent.n_steps_, 'step')}."
         if agree(r)
@@ -198,9 +209,15 @@ def outcome(trial: Trial[Solution]) -> str:
             if len(r.y) < n
             else "one column can be made from the others"
         )
-        return f"XᵀX is singular, with rank {r.rank} of {n}: {cause}. Many θ tie at J = {number(settled_cost(r))}, and the pseudo-inverse picks the shortest. Try λ > 0."
+        return (
+            f"XᵀX is singular, with rank {r.rank} of {n}: {cause}. Many θ tie at J = {number(settled_cost(r))}, "
+            "and the pseudo-inverse picks the shortest. Try λ > 0."
+        )
     matrix = "XᵀX + λL" if trial["lam"] else "XᵀX"
-    return f"{matrix} has full rank {n}, so one solve gives the minimum, J = {number(settled_cost(r))}, with no α to choose. {descent}"
+    return (
+        f"{matrix} has full rank {n}, so one solve gives the minimum, J = {number(settled_cost(r))}, with no α to "
+        f"choose. {descent}"
+    )
 
 
 def settled_cost(r: Solution) -> float:
@@ -222,12 +239,14 @@ def maths(trial: Trial[Solution]) -> list[Formula]:
         Formula(
             "At the bottom of the bowl every slope is 0",
             r"\nabla J(\theta) = \frac{1}{m}\left(X^T X \theta + \lambda L \theta - X^T y\right) = 0",
-            f"X has a row for each of the m = {len(r.y):,} examples, led by a 1, and y holds the targets. L is the identity matrix "
+            f"X has a row for each of the m = {len(r.y):,} examples, led by a 1, and y holds the targets. L is the "
+            "identity matrix "
             f"with a 0 in its first cell, so that λ = {number(trial['lam'])} holds back every θ but θ₀.",
         ),
         Formula(
             "So solve for θ",
-            rf"\theta = (X^T X + \lambda L)^{{+}} X^T y = {tex_matrix(r.A)}^{{+}} {tex_matrix(r.X.T @ r.y)} = {tex_matrix(r.solved.theta_)}",
+            rf"\theta = (X^T X + \lambda L)^{{+}} X^T y = {tex_matrix(r.A)}^{{+}} {tex_matrix(r.X.T @ r.y)} = "
+            rf"{tex_matrix(r.solved.theta_)}",
             "⁺ is the pseudo-inverse, which is the inverse whenever there is one.",
         ),
     ]
@@ -245,7 +264,8 @@ def judge_agreement(trial: Trial[Solution]) -> Verdict:
     r = trial.result
     return Verdict(
         "The same θ" if agree(r) else "A different θ",
-        f"Solved: {listed(r.solved.theta_)}. After {count(r.descent.n_steps_, 'step')} of descent: {listed(r.descent.theta_)}.",
+        f"Solved: {listed(r.solved.theta_)}. After {count(r.descent.n_steps_, 'step')} of descent: "
+        f"{listed(r.descent.theta_)}.",
     )
 
 
@@ -264,14 +284,16 @@ def judge_lambda(trial: Trial[Solution]) -> Verdict:
     answer = "It becomes invertible" if r.rank == len(r.A) else "It stays singular"
     return Verdict(
         answer,
-        f"With λ = 0 its rank is {trial.but(lam=0).result.rank} of {len(r.A)}. With λ = {number(trial['lam'])} it is {r.rank}.",
+        f"With λ = 0 its rank is {trial.but(lam=0).result.rank} of {len(r.A)}. With λ = {number(trial['lam'])} it "
+        f"is {r.rank}.",
     )
 
 
 LESSON = Lesson(
     title="The normal equation",
     question="Why walk, when you can solve?",
-    intro="At the bottom of the bowl every slope is zero. For linear regression that is a set of linear equations, which "
+    intro="At the bottom of the bowl every slope is zero. For linear regression that is a set of linear "
+    "equations, which "
     "can be solved in one step, with no α. See what can go wrong.",
     source=Tables((AREA, BEDROOMS, AGE), most=4),
     controls=[
@@ -291,25 +313,30 @@ LESSON = Lesson(
     scene=scene,
     experiments=[
         Experiment(
-            question="The normal equation has no α and takes no steps. Beside a descent that is left to finish, what does it find?",
+            question="The normal equation has no α and takes no steps. Beside a descent that is left to finish, what "
+            "does it find?",
             answers=["The same θ", "A different θ"],
             settings={},
             judge=judge_agreement,
             expected="The same θ",
-            why="The bowl has one bottom, and both are ways to it. Switch scaling off: the equation does not mind, but descent stalls.",
+            why="The bowl has one bottom, and both are ways to it. Switch scaling off: the equation does not mind, "
+            "but descent stalls.",
             flipped_by={"scaled": False},
         ),
         Experiment(
-            question="Add a column that is twice the first, so that XᵀX has no inverse. What happens to the predictions?",
+            question="Add a column that is twice the first, so that XᵀX has no inverse. What happens to the "
+            "predictions?",
             answers=["There are none", "They change", "They do not change"],
             settings={"redundant": True, "view": "matrices"},
             judge=judge_redundancy,
             expected="They do not change",
-            why="The new column adds no information, so many θ give the same best fit. The pseudo-inverse picks one, sharing the weight between the twins.",
+            why="The new column adds no information, so many θ give the same best fit. The pseudo-inverse picks one, "
+            "sharing the weight between the twins.",
             flipped_by={"lam": 100},
         ),
         Experiment(
-            question="With three examples and four parameters, XᵀX is singular. What happens to the matrix when you add λ = 1?",
+            question="With three examples and four parameters, XᵀX is singular. What happens to the matrix when "
+            "you add λ = 1?",
             answers=["It stays singular", "It becomes invertible"],
             settings={"data": "ames", "rows": 3, "lam": 1, "scaled": False, "view": "matrices"},
             judge=judge_lambda,
@@ -319,7 +346,8 @@ LESSON = Lesson(
         ),
     ],
     maths=maths,
-    slip="This formula is right on paper, but forming XᵀX squares the effect of round-off. LinearRegression's default solver checks for that, and factorises X itself when it must.",
+    slip="This formula is right on paper, but forming XᵀX squares the effect of round-off. LinearRegression's "
+    "default solver checks for that, and factorises X itself when it must.",
     code=lambda _: [normal_matrix, normal_equation],
     numbers=numbers,
     table=table,

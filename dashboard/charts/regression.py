@@ -61,9 +61,9 @@ def contour_panel(
 ) -> Panel:
     """J from above, darker where it is lower, on equal scales so that angles are true."""
     levels = contour_levels(bowl, highest)
-    fill = {"fill": "toself", "fillcolor": faint(COST, 0.06), "hoveron": "points", "hoverinfo": "text"}
+    fill: Spec = {"fill": "toself", "fillcolor": faint(COST, 0.06), "hoveron": "points", "hoverinfo": "text"}
     rings = [
-        line(*ring.T, faint(COST, 0.6), width=1, text=f"J = {number(level)}", **fill)
+        line(ring[:, 0], ring[:, 1], faint(COST, 0.6), width=1, text=f"J = {number(level)}", **fill)
         for level, ring in zip(levels, bowl.contours(levels), strict=True)
     ]
     bottom = dots(bowl.best[:1], bowl.best[1:], BEST, "lowest J", size=17, symbol="x")
@@ -108,7 +108,7 @@ def bowl_panel(bowl: Bowl, title: str, ball: tuple[Follow, Follow, Follow], high
             (ball, {"color": MODEL, "size": 7}),
         ]
     ]
-    look = {"gridcolor": faint(MUTED, 0.3), "nticks": 4, "tickfont": {"size": 11}, "showspikes": False}
+    look: Spec = {"gridcolor": faint(MUTED, 0.3), "nticks": 4, "tickfont": {"size": 11}, "showspikes": False}
     scene = {
         "xaxis": axis("θ₀", span(rings[..., 0], ball[0].now), **look),
         "yaxis": axis("θ₁", span(rings[..., 1], ball[1].now), **look),

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from dashboard.intake.datasets import Dataset
 from dashboard.text import count
@@ -42,7 +43,7 @@ def take(dataset: Dataset, columns: tuple[str, ...], rows: int, seed: int, edits
     kept = shuffled[~np.isin(shuffled, [row for row, _ in edits])]
     new = np.array(list(placed.values())).reshape(len(placed), len(columns))
 
-    def table_of(untouched: Matrix) -> pd.DataFrame:
+    def table_of(untouched: NDArray[np.int_]) -> pd.DataFrame:
         index = np.concatenate([untouched, list(placed)]).astype(int)
         order = np.argsort(np.where(index < 0, len(values) - index, index))  # added rows go last
         return pd.DataFrame(np.vstack([values[untouched], new])[order], index[order], list(columns))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -99,7 +99,7 @@ def type_points(visit: Visit, data: Sample) -> None:
         typed = st.session_state[key]
         changed = {rows[int(i)]: {**data.drawn.iloc[int(i)], **cells} for i, cells in typed["edited_rows"].items()}
         changed |= {min([0, *rows]) - k: cells for k, cells in enumerate(typed["added_rows"], 1) if cells}
-        values = {row: tuple(cells.get(name) for name in data.table) for row, cells in changed.items()}
+        values: dict[int, Any] = {row: tuple(cells.get(name) for name in data.table) for row, cells in changed.items()}
         edits: list[Edit] = [(row, at) for row, at in values.items() if None not in at]
         removed = [(rows[i], None) for i in typed["deleted_rows"]]
         if len(edits) < len(values):

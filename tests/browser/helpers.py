@@ -62,7 +62,8 @@ class Visitor:
     def points(self, panel=0):
         """The centres of a panel's data points, on the screen."""
         script = """(plot) => [...plot.querySelector('.trace:has(.point)').querySelectorAll('.point')]
-            .map((point) => point.getBoundingClientRect()).map((box) => [box.x + box.width / 2, box.y + box.height / 2])"""
+            .map((point) => point.getBoundingClientRect())
+            .map((box) => [box.x + box.width / 2, box.y + box.height / 2])"""
         return self.page.locator(".stage .plot").nth(panel).evaluate(script)
 
     def spot(self, across, down, panel=0):

@@ -90,7 +90,8 @@ def open_page(lesson, query=(), **state):
     """The lesson's frame in a simulated session. Routing by address is left to the browser tests."""
     show = "frame.showcase(lesson)" if lesson is HOME else "frame.show(lesson, '0.0')"
     app = AppTest.from_string(
-        f"from dashboard.lesson import frame\nfrom tests.lessons.helpers import LESSONS\nlesson = LESSONS[{lesson.slug!r}]\n{show}",
+        "from dashboard.lesson import frame\nfrom tests.lessons.helpers import LESSONS\nlesson = "
+        f"LESSONS[{lesson.slug!r}]\n{show}",
         default_timeout=60,
     )
     app.query_params.update(query)

@@ -162,7 +162,7 @@ def test_any_settings_survive_a_link(lesson):
 @every_lesson
 def test_an_experiment_writes_a_link_that_restores_it(lesson):
     app = open_page(lesson, rail="Experiments")
-    last = len(lesson.experiments) - 1
+    last = max(k for k, e in enumerate(lesson.experiments) if settled(lesson, e.settings) != lesson.defaults)
     app.get_by_key(f"{lesson.slug}.experiment").set_value(last)
     app.session_state[f"{lesson.slug}.rail"] = "Experiments"
     app = rerun(app)

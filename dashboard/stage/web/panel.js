@@ -1,11 +1,12 @@
 // One Plotly panel: its look, its zoom, and the quickest way to redraw it.
 
 import { button, element, setText } from "./dom.js"
+import { nudge, nudgeable } from "./nudge.js"
 import { resolve, varies } from "./values.js"
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, typesetMath: false, scrollZoom: false, showAxisDragHandles: false }
-const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" }
 const LARGEST_TEXT = 24
+const REST = 150 // milliseconds without a change, after which Plotly is told where things now are
 
 export class Panel {
   zoom = {}
@@ -34,8 +35,7 @@ export class Panel {
     this.spec = spec
     this.moving = spec.traces.flatMap((trace, i) => (varies(trace) || i === spec.points?.trace ? [i] : []))
     this.filmed = spec.traces.flatMap((trace, i) => (varies(trace) ? [i] : []))
-    // Redrawing single traces in place works only among scatter traces: it wipes or freezes other kinds.
-    this.inPlace = !varies(spec.layout) && spec.traces.every((trace) => trace.type === "scatter")
+    this.nudgeable = !varies(spec.layout) && this.moving.every((i) => nudgeable(spec.traces[i], varies))
     setText(this.title, spec.title)
     this.plot.ariaLabel = `${spec.title}. ${spec.alt}`
     this.root.style.flexGrow = spec.width
@@ -43,7 +43,7 @@ export class Panel {
   }
 
   trace(i) {
-    const trace = resolve(this.spec.traces[i], this.stage.moment)
+    const trace = { ...resolve(this.spec.traces[i], this.stage.moment), uid: `t${i}` }
     if (i === this.spec.points?.trace) Object.assign(trace, this.points().columns)
     if (this.spec.text_height && trace.textfont) trace.textfont.size = this.textSize()
     return trace
@@ -94,7 +94,9 @@ export class Panel {
   draw() {
     if (!this.spec || !this.size.width) return
     const fresh = !this.plot.on
-    Plotly.react(this.plot, { ...this.figure(), config: CONFIG })
+    const { data, layout } = this.figure()
+    clearTimeout(this.timer)
+    Plotly.react(this.plot, data, { ...layout, datarevision: (this.draws = (this.draws ?? 0) + 1) }, CONFIG)
     if (fresh) this.plot.on("plotly_relayout", (change) => this.keepZoom(change))
     this.unzoom.hidden = !Object.keys(this.zoom).length
     this.placeRing()
@@ -104,8 +106,11 @@ export class Panel {
   update(edited) {
     const traces = edited ? this.moving : this.filmed
     if (!this.plot.on) return
-    if (!this.inPlace && (traces.length || varies(this.spec.layout))) this.draw()
-    else if (traces.length) Plotly.animate(this.plot, { data: traces.map((i) => this.trace(i)), traces }, AT_ONCE).catch(() => {})
+    if (traces.length || varies(this.spec.layout)) {
+      if (!this.nudgeable || !traces.every((i) => nudge(this.plot, this.trace(i), this.scales()))) return this.draw()
+      clearTimeout(this.timer)
+      this.timer = setTimeout(() => this.draw(), REST)
+    }
     this.placeRing()
   }
 
@@ -154,6 +159,7 @@ export class Panel {
   }
 
   remove() {
+    clearTimeout(this.timer)
     this.observer.disconnect()
     Plotly.purge(this.plot)
     this.root.remove()

@@ -3,7 +3,7 @@
 import { button, element, setIcon, setText } from "./dom.js"
 import { number } from "./values.js"
 
-const SPEEDS = [[1, "1×"], [4, "4×"], [0.25, "¼×"]]
+const SPEEDS = [[1, "1×"], [Infinity, "Fast"], [0.25, "¼×"]]
 const LOOP_PAUSE = 2500
 
 export class Player {
