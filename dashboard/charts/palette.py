@@ -16,8 +16,26 @@ ERROR = "#d05400"  # residuals, divergence, and the way not to do it
 OTHER = "#b0569a"  # a second run, for comparison
 FOCUS = "#d99100"  # the cell or example being talked about
 COST = "#6a7fc1"  # the landscape of J
+TRAINING, VALIDATION, TEST = MODEL, OTHER, FOCUS
+
+# Class k, by its colour in each theme and its marker.
+CLASSES = ["#e08600", "#2a7fd0", "#0a9a6e", "#c2599c", "#c9432a", "#7a5fd0", "#8a7a12", "#1596a8", "#8b5a3c", "#606a76"]
+DARK_CLASSES = [
+    "#f5a93a",
+    "#62b0f5",
+    "#3ccf9f",
+    "#e892c8",
+    "#f5765c",
+    "#ad98f5",
+    "#d6c84a",
+    "#4fd0e0",
+    "#c9997a",
+    "#aab4c0",
+]
+MARKERS = ["circle", "triangle-up", "square", "diamond", "x", "triangle-down", "cross", "star", "pentagon", "hourglass"]
 
 DARK = {
+    **dict(zip(CLASSES, DARK_CLASSES, strict=True)),
     INK: "#e6ebf1",
     MUTED: "#9eabba",
     GRID: "#252e39",

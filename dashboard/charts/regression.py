@@ -31,7 +31,7 @@ def data_panel(data: Sample, title: str, over: Sequence[Spec] = (), width: float
         {"xaxis": axis(data.features[0], x_limits), "yaxis": axis(data.target, y_limits)},
         alt=f"{data.target} against {data.features[0]}, for {len(x)} examples.",
         width=width,
-        points=Points(data.drawn.index.tolist()) if len(data.features) == 1 else None,
+        points=[Points(data.drawn.index.tolist())] if len(data.features) == 1 else (),
     )
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -11,11 +12,13 @@ import numpy as np
 import pandas as pd
 from cachetools import LRUCache
 
+from dashboard.intake import shapes
 from dashboard.intake.tables import read_table
 from mlalgos import InputError
 
 FOLDER = Path(__file__).parents[2] / "sample_data"
 UPLOAD = "upload"
+MAX_CLASSES = 10  # as many as can be told apart by colour and marker
 
 ID_NAME = re.compile(r"(.*[ _.-])?(?i:id)|.*[a-z]I[Dd]|(?i:index|row ?(names?|number)?|n[or]\.?|#|unnamed(: 0| 1))")
 DATE = r"(?i)\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d.*"
@@ -23,11 +26,12 @@ DATE = r"(?i)\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|.*\b(jan|feb|mar|apr|may|jun|jul|
 
 @dataclass(frozen=True)
 class Dataset:
-    """A table of numbers. `key` changes whenever its content does."""
+    """Columns of numbers, and columns that can serve as classes. `key` changes whenever they do."""
 
     key: str
     name: str
     table: pd.DataFrame
+    labels: Mapping[str, pd.Categorical] = field(default_factory=dict)
     noun: str = "row"
     notes: tuple[str, ...] = ()
     # What was computed from a learner's file is kept with it, and so goes when it does.
@@ -35,33 +39,55 @@ class Dataset:
 
 
 AREA, BEDROOMS, AGE, PRICE = "Living area (ft²)", "Bedrooms", "Age (years)", "Price ($1000s)"
-NAMES = {"ames": "Ames houses", "three": "Three made-up points", "blank": "Draw your own"}
+
+# For each CSV file in sample_data/: its name, what a row is, its column of classes, and its credit.
+FILES = {
+    "ames": ("Ames houses", "house", None, "Real sales in Ames, Iowa, 2006 to 2010 (De Cock 2011)."),
+    "penguins": ("Palmer penguins", "penguin", "Species", "Real birds (Gorman, Palmer Station LTER)."),
+    "tumours": ("Wisconsin tumours", "sample", "Diagnosis", "Real biopsies (Wolberg, Street and Mangasarian)."),
+    "wines": ("Italian wines", "wine", "Cultivar", "Real chemical analyses (Forina and others)."),
+    "digits": ("8×8 digits", "digit", "Digit", "Real handwriting (Alpaydin and Kaynak)."),
+}
+NAMES = {
+    **{key: name for key, (name, *_) in FILES.items()},
+    **{key: f"{name} (made up)" for key, (name, *_) in shapes.SHAPES.items()},
+    "three": "Three made-up points",
+    "blank": "Draw your own",  # x against y
+    "draw": "Draw your own",  # up to four classes on a plane
+}
 
 
 @cache
 def bundled(key: str) -> Dataset:
-    if key == "ames":
-        credit = "Real sales in Ames, Iowa, 2006 to 2010 (De Cock 2011)."
-        return Dataset(key, NAMES[key], pd.read_csv(FOLDER / "ames.csv", dtype=float), "house", (credit,))
-    values = [1.0, 2.0, 3.0] if key == "three" else []
-    table = pd.DataFrame({"x": values, "y": values}, dtype=float)
-    return Dataset(key, NAMES[key], table, "point", ("Made-up data.",))
+    if key in FILES:
+        name, noun, label, credit = FILES[key]
+        table = pd.read_csv(FOLDER / f"{key}.csv")
+        labels = {label: pd.Categorical(table.pop(label).astype(str))} if label else {}
+        return Dataset(key, name, table.astype(float), labels, noun, (credit,))
+    if key in ("three", "blank"):
+        values = [1.0, 2.0, 3.0] if key == "three" else []
+        return Dataset(key, NAMES[key], pd.DataFrame({"x": values, "y": values}, dtype=float), noun="point")
+    X, y = shapes.make(key) if key in shapes.SHAPES else (np.empty((0, 2)), np.empty(0, int))
+    classes = pd.Categorical.from_codes(y, [f"class {k}" for k in range(y.max() + 1 if len(y) else 4)])
+    return Dataset(key, NAMES[key], pd.DataFrame(X, columns=["x₁", "x₂"]), {"Class": classes}, "point")
 
 
 def uploaded(data: bytes, name: str) -> Dataset:
-    """A learner's file, less the columns that a regression cannot use."""
+    """A learner's file, less the columns that no lesson can use."""
     table = read_table(data, name)
     notes, table.attrs = table.attrs["notes"], {}
     reasons = {label: why for label in table if (why := why_unusable(label, table[label]))}
+    candidates = (label for label in table if reasons.get(label, "text") == "text")
+    labels = {label: classes for label in candidates if (classes := as_classes(table[label])) is not None}
     if reasons:
-        listed = [f"{label} ({why})" for label, why in reasons.items()]
+        listed = [f"{label} ({why}{', except as classes' * (label in labels)})" for label, why in reasons.items()]
         more = f" and {len(listed) - 12:,} more" if len(listed) > 12 else ""
         notes.append(f"Set aside: {', '.join(listed[:12])}{more}.")
     usable = table.drop(columns=list(reasons))
-    if usable.shape[1] < 2:
-        problem = "A fit needs two columns of numbers that vary, one to predict and one to predict it from."
-        raise InputError(" ".join([problem, f"This file has {usable.shape[1] or 'none'}.", *notes]))
-    return Dataset(hashlib.sha256(data).hexdigest(), name, usable, notes=tuple(notes))
+    if usable.shape[1] == 0 or len({*usable, *labels}) < 2:
+        problem = "A lesson needs a column of numbers that vary, and another column to predict from it."
+        raise InputError(" ".join([problem, "This file does not have both.", *notes]))
+    return Dataset(hashlib.sha256(data).hexdigest(), name, usable, labels, notes=tuple(notes))
 
 
 def why_unusable(label: str, column: pd.Series) -> str | None:
@@ -75,3 +101,14 @@ def why_unusable(label: str, column: pd.Series) -> str | None:
     if ID_NAME.fullmatch(label) and values.is_unique and (values % 1 == 0).all():
         return "an ID"
     return None
+
+
+def as_classes(column: pd.Series) -> pd.Categorical | None:
+    """A column with few distinct values, in sorted order. Yes and yes are one class."""
+    if column.head(1000).nunique() > 4 * MAX_CLASSES or (column.dtype == float and (column.dropna() % 1).any()):
+        return None
+    codes, distinct = pd.factorize(column if column.dtype == float else column.str.lower(), sort=True)
+    if not 2 <= len(distinct) <= MAX_CLASSES or len(distinct) == column.count() > 4:
+        return None
+    spellings = (column.iloc[np.argmax(codes == k)] for k in range(len(distinct)))
+    return pd.Categorical.from_codes(codes, [s if isinstance(s, str) else f"{s:.0f}" for s in spellings])

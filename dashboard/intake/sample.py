@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dashboard.intake.datasets import Dataset
 from dashboard.text import count
-from mlalgos.arrays import Matrix
+from mlalgos.arrays import Matrix, Vector
 
 MAX_DRAWN = 500
 BLANK_PAGE = (0.0, 10.0)
@@ -24,6 +24,7 @@ class Sample:
     drawn: pd.DataFrame  # as many of those rows as a chart can show
     extent: Matrix  # each column's least and greatest value, before and after the edits
     summary: str
+    classes: tuple[str, ...] = ()  # the names of y = 0, 1, …, if the target is a class
 
     @property
     def features(self) -> list[str]:
@@ -34,9 +35,17 @@ class Sample:
         return self.table.columns[-1]
 
 
-def take(dataset: Dataset, columns: tuple[str, ...], rows: int, seed: int, edits: tuple[Edit, ...]) -> Sample:
+def take(
+    dataset: Dataset,
+    columns: tuple[str, ...],
+    target: tuple[Vector, tuple[str, ...]],
+    rows: int,
+    seed: int,
+    edits: tuple[Edit, ...],
+) -> Sample:
     """Up to so many complete rows. For one seed, a larger sample holds every smaller one."""
-    values = dataset.table[list(columns)].to_numpy()
+    y, classes = target
+    values = np.column_stack([dataset.table[list(columns[:-1])].to_numpy(), y])
     complete = np.flatnonzero(~np.isnan(values).any(axis=1))
     shuffled = np.random.default_rng(seed).permutation(complete)[:rows]
     placed = {row: at for row, at in edits if at is not None}
@@ -63,4 +72,4 @@ def take(dataset: Dataset, columns: tuple[str, ...], rows: int, seed: int, edits
     summary = f"{dataset.name}: {', '.join(parts)}."
     if gaps := len(values) - len(complete):
         summary += f" Left out {count(gaps, 'row')} with a gap."
-    return Sample(table, drawn, np.array([every.min(axis=0), every.max(axis=0)]), summary)
+    return Sample(table, drawn, np.array([every.min(axis=0), every.max(axis=0)]), summary, classes)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from dashboard.intake.datasets import Dataset
@@ -32,8 +32,11 @@ class Source(Protocol):
     def load(self, settings: Settings, upload: Dataset | None) -> Any:
         """The data: `table` is what `run` takes, and `summary` says what it is."""
 
-    def edit(self, settings: Settings, row: Any, at: Any) -> Settings:
-        """The change of settings that puts a point somewhere, or removes it."""
+    def edit(self, settings: Settings, upload: Dataset | None, action: Mapping[str, Any]) -> Settings:
+        """The change of settings that puts the point `id` of class `group` `at` a place, or removes it."""
+
+    def check(self, data: Any) -> None:
+        """Raises InputError if no lesson could run on these data."""
 
     def bare_panels(self, data: Any) -> list[Panel]:
         """The data alone, to show when nothing can be run on them."""

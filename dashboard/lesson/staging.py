@@ -56,7 +56,7 @@ def act(visit: Visit, action: dict[str, Any]) -> None:
     lesson = visit.lesson
     match action["kind"]:
         case "point" if lesson.source:
-            visit.change(lesson.source.edit(visit.settings, action["id"], action["at"]))
+            visit.change(lesson.source.edit(visit.settings, visit.upload, action))
         case "restore":
             visit.change({"points": ()})
         case "handle":

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from dashboard.intake import datasets
-from dashboard.intake.datasets import UPLOAD
+from dashboard.intake.datasets import UPLOAD, Dataset
 from dashboard.intake.sample import Edit, Sample
 from dashboard.lesson.controls import bind
 from dashboard.lesson.display import plain
+from dashboard.text import subscript
 from mlalgos import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +23,9 @@ if TYPE_CHECKING:
 def draw(source: Tables, visit: Visit, data: Sample) -> None:
     dataset = source.dataset(visit.settings, visit.upload)
     choose_dataset(source, visit)
-    choose_columns(source, visit, data, list(dataset.table))
+    choose_columns(source, visit, data, dataset)
+    if "positive" in visit.settings and len(dataset.table):
+        choose_positive(visit, list(dataset.labels[data.target].categories))
     if len(dataset.table) > 3:
         visit.draw_control("rows")
     with st.container(horizontal=True):
@@ -43,20 +46,20 @@ def draw(source: Tables, visit: Visit, data: Sample) -> None:
 
 
 def choose_dataset(source: Tables, visit: Visit) -> None:
-    names = {key: datasets.NAMES[key] for key in source.controls[0].ends() if key != UPLOAD}
+    names = {key: datasets.NAMES[key] for key in source.offered()}
     if visit.upload:
         names[UPLOAD] = f"Your file: {visit.upload.name}"
     chosen = visit.settings["data"]
 
     def choose(key: str) -> None:
-        visit.change({"data": key, "columns": (), "rows": source.rows if key == "ames" else inf})
+        visit.change({"data": key, "columns": (), "rows": inf if key == UPLOAD else source.rows})
 
     binding = bind(visit.key(f"data.{visit.uploads}"), chosen, choose)
     st.selectbox("Data set", list(names), list(names).index(chosen), names.__getitem__, filter_mode=None, **binding)
 
 
-def choose_columns(source: Tables, visit: Visit, data: Sample, names: list[str]) -> None:
-    features, target = data.features, data.target
+def choose_columns(source: Tables, visit: Visit, data: Sample, dataset: Dataset) -> None:
+    features, target, names, targets = data.features, data.target, list(dataset.table), source.targets(dataset)
 
     def choose_features(chosen: list[str]) -> None:
         if len(chosen) < source.fewest:
@@ -71,11 +74,32 @@ def choose_columns(source: Tables, visit: Visit, data: Sample, names: list[str])
     if source.most == 1:
         binding = bind(f"{key}.x", features[0], lambda chosen: choose_features([chosen]))
         st.selectbox("Feature, x", names, names.index(features[0]), **binding)
+    elif source.most == source.fewest == 2:
+        for j, name in enumerate(features):
+
+            def choose_one(chosen: str, j: int = j) -> None:  # picking the other axis swaps the two
+                pair = [chosen, features[j] if chosen == features[1 - j] else features[1 - j]]
+                choose_features(pair[::-1] if j else pair)
+
+            others = [name for name in names if name != target]
+            st.selectbox(
+                f"Feature x{subscript(j + 1)}", others, others.index(name), **bind(f"{key}.x{j}", name, choose_one)
+            )
+    elif len(features) > 12:
+        plain(f"Features: {len(features):,} columns.")
     else:
         others = [name for name in names if name != target]
         binding = bind(f"{key}.x", features, choose_features)
         st.multiselect("Features, x", others, features, max_selections=source.most, wrap=True, **binding)
-    st.selectbox("Target, y", names, names.index(target), **bind(f"{key}.y", target, choose_target))
+    if len(targets) > 1:
+        st.selectbox("Target, y", targets, targets.index(target), **bind(f"{key}.y", target, choose_target))
+
+
+def choose_positive(visit: Visit, classes: list[str]) -> None:
+    chosen = classes[min(visit.settings["positive"], len(classes) - 1)]
+    key = visit.key(f"positive.{hash(tuple(classes))}")
+    binding = bind(key, chosen, lambda name: visit.change({"positive": classes.index(name), "points": ()}))
+    st.selectbox("The class with y = 1", classes, classes.index(chosen), filter_mode=None, **binding)
 
 
 def take_upload(visit: Visit, key: str) -> None:
@@ -108,5 +132,6 @@ def type_points(visit: Visit, data: Sample) -> None:
             visit.change({"points": (*visit.settings["points"], *edits, *removed)})
 
     with st.form(visit.key("form"), border=False):
+        plain(", ".join(f"{k} is {name}" for k, name in enumerate(data.classes)), "small")
         st.data_editor(data.drawn.reset_index(drop=True), num_rows="dynamic", hide_index=True, height=280, key=key)
         st.form_submit_button("Use these points", on_click=apply, type="primary")

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING, Any
 
 from dashboard.charts.regression import data_panel
 from dashboard.intake import datasets
-from dashboard.intake.datasets import PRICE, UPLOAD, Dataset
+from dashboard.intake.datasets import UPLOAD, Dataset
 from dashboard.intake.sample import Edit, Sample, take
 from dashboard.lesson import table_picker
 from dashboard.lesson.controls import Choice, Control, Slider, finite, spell
 from dashboard.lesson.definition import Settings
 from dashboard.stage import Panel
+from dashboard.text import count
 from mlalgos import InputError
+from mlalgos.arrays import Vector
 
 if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit
@@ -77,47 +78,70 @@ class Tables:
     features: tuple[str, ...]
     fewest: int = 1
     most: int = 1
-    rows: int = 50
+    rows: float = 50
     max_rows: int = 50_000  # past this the lesson trains on a sample, and says so
 
-    @cached_property
+    @property
     def controls(self) -> Sequence[Control]:
-        offered = datasets.NAMES if self.fewest == 1 else {"ames": datasets.NAMES["ames"]}
+        names = {key: datasets.NAMES[key] for key in self.offered()}
         return [
-            Choice("data", "Data set", "ames", {**offered, UPLOAD: "Your file"}),
+            Choice("data", "Data set", self.offered()[0], {**names, UPLOAD: "Your file"}),
             Columns("columns", "Columns", ()),
-            Slider("rows", "Examples, m", self.rows, ROWS),
+            Slider("rows", "Examples, m", self.rows, sorted({*ROWS, self.rows})),
             Seed("seed", "Seed", 0),
             Edits("points", "Points", ()),
         ]
 
+    def offered(self) -> list[str]:
+        """The bundled sets, the usual one first."""
+        return ["ames", "three", "blank"] if self.fewest == 1 else ["ames"]
+
+    def targets(self, dataset: Dataset) -> list[str]:
+        return list(dataset.table)
+
+    def usual_columns(self, dataset: Dataset) -> tuple[str, ...]:
+        *features, target = dataset.table
+        return (*(self.features if dataset.key == "ames" else features[: len(self.features)]), target)
+
+    def target_values(self, dataset: Dataset, name: str, settings: Settings) -> tuple[Vector, tuple[str, ...]]:
+        """The target as numbers, and the names of its classes if it has any."""
+        return dataset.table[name].to_numpy(), ()
+
+    def needs(self) -> str:
+        return f"{count(self.fewest, 'column')} of numbers as features, and a target"
+
+    def fits(self, at: tuple[float, ...], settings: Settings, upload: Dataset | None) -> bool:
+        """Could an edited row hold these values?"""
+        return len(at) == len(self.columns(settings, upload))
+
+    def suits(self, dataset: Dataset) -> bool:
+        return bool(self.targets(dataset)) and len(self.usual_columns(dataset)) > self.fewest
+
     def dataset(self, settings: Settings, upload: Dataset | None) -> Dataset:
-        if settings["data"] == UPLOAD:
-            return upload or datasets.bundled("ames")
-        return datasets.bundled(settings["data"])
+        if settings["data"] != UPLOAD:
+            return datasets.bundled(settings["data"])
+        return upload if upload and self.suits(upload) else datasets.bundled(self.offered()[0])
 
     def columns(self, settings: Settings, upload: Dataset | None) -> tuple[str, ...]:
-        if settings["columns"] or settings["data"] == "ames":
-            return settings["columns"] or (*self.features, PRICE)
-        *features, target = self.dataset(settings, upload).table
-        return (*features[: len(self.features)], target)
+        return settings["columns"] or self.usual_columns(self.dataset(settings, upload))
 
     def reconcile(self, settings: Settings, upload: Dataset | None) -> tuple[Settings, str]:
-        fresh = {**settings, "columns": (), "points": ()}
-        if settings["data"] == UPLOAD and (upload is None or upload.table.shape[1] <= self.fewest):
-            why = f"This lesson needs {self.fewest} features and a target, and your file has fewer columns of numbers."
+        fresh, dataset = {**settings, "columns": (), "points": ()}, self.dataset(settings, upload)
+        if settings["data"] == UPLOAD and dataset is not upload:
+            why = f"Your file does not suit this lesson, which needs {self.needs()}."
             if upload is None:
                 why = "This link was made with someone's own file, and files do not travel with links."
-            return {**fresh, "data": "ames", "rows": self.rows}, f"{why} These are the Ames houses."
-        columns = self.columns(settings, upload)
-        known = set(columns) <= set(self.dataset(settings, upload).table)
-        if not (known and len(set(columns)) == len(columns) and self.fewest < len(columns) <= self.most + 1):
+            return {**fresh, "data": dataset.key, "rows": self.rows}, f"{why} Showing: {dataset.name}."
+        *features, target = columns = self.columns(settings, upload)
+        known = set(features) <= set(dataset.table) and target in self.targets(dataset)
+        if not (known and len(set(columns)) == len(columns) and self.fewest <= len(features) <= self.most):
             return fresh, "Those columns cannot be used here, so the usual ones are shown."
-        if any(at and len(at) != len(columns) for _, at in settings["points"]):
+        if unfit := [edit for edit in settings["points"] if edit[1] and not self.fits(edit[1], settings, upload)]:
+            points = tuple(edit for edit in settings["points"] if edit not in unfit)
             return {
                 **settings,
-                "points": (),
-            }, "The edited points do not fit these columns, and were left out."
+                "points": points,
+            }, f"Left out {count(len(unfit), 'point')} that these columns cannot hold."
         return settings, ""
 
     def view(self, settings: Settings, upload: Dataset | None) -> Hashable:
@@ -129,10 +153,16 @@ class Tables:
     def load(self, settings: Settings, upload: Dataset | None) -> Sample:
         rows = int(min(settings["rows"], self.max_rows))
         columns = self.columns(settings, upload)
-        return take(self.dataset(settings, upload), columns, rows, settings["seed"], settings["points"])
+        dataset = self.dataset(settings, upload)
+        target = self.target_values(dataset, columns[-1], settings)
+        return take(dataset, columns, target, rows, settings["seed"], settings["points"])
 
-    def edit(self, settings: Settings, row: Any, at: Any) -> Settings:
-        return {"points": (*settings["points"], (row, at))}
+    def edit(self, settings: Settings, upload: Dataset | None, action: Mapping[str, Any]) -> Settings:
+        return {"points": (*settings["points"], (action["id"], action["at"]))}
+
+    def check(self, data: Sample) -> None:
+        if data.table.empty:
+            raise InputError("There are no examples. Click the chart to add some, or choose other data.")
 
     def bare_panels(self, data: Sample) -> list[Panel]:
         return [data_panel(data, "The data")]

@@ -70,8 +70,8 @@ def run(lesson: Lesson[Any], settings: Settings, upload: Dataset | None = None) 
     def compute() -> Run:
         data = source.load(settings, upload) if source else None
         try:
-            if data is not None and len(data.table) == 0:
-                raise InputError("There are no examples. Click the chart to add some, or choose other data.")
+            if source:
+                source.check(data)
             result, problem = lesson.run(*([] if data is None else [data.table]), **arguments), ""
         except InputError as error:
             result, problem = None, str(error)

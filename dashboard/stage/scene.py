@@ -76,6 +76,7 @@ class Points:
 
     ids: list[int]
     trace: int = 0
+    name: str = ""  # of its class, where a panel has a trace for each
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Panel:
     _: KW_ONLY
     alt: str
     width: float = 1  # relative to the other panels
-    points: Points | None = None
+    points: Sequence[Points] = ()
     handle: Handle | None = None
     text_height: float | None = None  # in the axes' units, for text that must shrink with the panel
 

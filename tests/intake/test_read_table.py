@@ -177,7 +177,9 @@ def test_unusable_columns_are_set_aside_by_name():
     text = ",ID,town,sold,year,x,x\n0,7,Ames,1/2/2024,2024,1,5\n1,9,Boone,3 Feb 2024,2024,2,3\n"
     dataset = uploaded(text.encode(), "a.csv")
     assert list(dataset.table) == ["x", "x (2)"]
-    assert dataset.notes == ("Set aside: Unnamed 1 (an ID), ID (an ID), town (text), sold (dates), year (constant).",)
+    assert dataset.notes == (
+        "Set aside: Unnamed 1 (an ID), ID (an ID), town (text, except as classes), sold (dates), year (constant).",
+    )
 
 
 def test_a_file_is_known_by_its_content():

@@ -116,7 +116,9 @@ AWKWARD = {
 @every_table_lesson
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_awkward_tables_give_a_result_or_an_explanation(lesson, kind):
-    upload = uploaded(AWKWARD[kind].encode(), "file.csv")
+    header, *rows = AWKWARD[kind].splitlines()
+    labelled = [f"kind,{header}", *(f"{'ab'[k % 2]},{row}" for k, row in enumerate(rows))]
+    upload = uploaded("\n".join(labelled).encode(), "file.csv")
     settings = settled(lesson, {"data": "upload"}, upload)
     check_result_or_explanation(lesson, settings, upload)
     for experiment in lesson.experiments:
@@ -125,11 +127,16 @@ def test_awkward_tables_give_a_result_or_an_explanation(lesson, kind):
             assert experiment.judge(run.trial(chosen, upload)).answer in experiment.answers
 
 
-@pytest.mark.parametrize("lesson", [each for each in TABULAR if each.source.fewest == 1], ids=lambda each: each.slug)
+@pytest.mark.parametrize(
+    "lesson", [each for each in TABULAR if {"blank", "draw"} & {*each.source.offered()}], ids=lambda each: each.slug
+)
 @pytest.mark.parametrize("places", [[(0, 0)], [(2, 3)] * 4, [(0.1, 1), (0.1, 2), (0.1, 5)], [(1, 4), (2, 4)]], ids=str)
 def test_degenerate_drawings_do_too(lesson, places):
     points = [(-k, at) for k, at in enumerate(places, 1)]
-    check_result_or_explanation(lesson, settled(lesson, {"data": "blank", "points": points}))
+    if "draw" in lesson.source.offered():
+        points = [(row, (*at[: lesson.source.most], row % 2)) for row, at in points]
+    page = "draw" if "draw" in lesson.source.offered() else "blank"
+    check_result_or_explanation(lesson, settled(lesson, {"data": page, "points": points}))
 
 
 @every_lesson

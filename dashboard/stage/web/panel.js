@@ -33,30 +33,40 @@ export class Panel {
     if (axes !== this.axes) this.zoom = {}
     this.axes = axes
     this.spec = spec
-    this.moving = spec.traces.flatMap((trace, i) => (varies(trace) || i === spec.points?.trace ? [i] : []))
+    this.moving = spec.traces.flatMap((trace, i) => (varies(trace) || spec.points.some((group) => group.trace === i) ? [i] : []))
     this.filmed = spec.traces.flatMap((trace, i) => (varies(trace) ? [i] : []))
     this.nudgeable = !varies(spec.layout) && this.moving.every((i) => nudgeable(spec.traces[i], varies))
     setText(this.title, spec.title)
     this.plot.ariaLabel = `${spec.title}. ${spec.alt}`
     this.root.style.flexGrow = spec.width
-    this.root.classList.toggle("editable", Boolean(spec.points))
+    this.root.classList.toggle("editable", this.editable)
   }
 
   trace(i) {
     const trace = { ...resolve(this.spec.traces[i], this.stage.moment), uid: `t${i}` }
-    if (i === this.spec.points?.trace) Object.assign(trace, this.points().columns)
+    const group = this.spec.points.findIndex((candidate) => candidate.trace === i)
+    if (group >= 0) {
+      const members = [...this.points().values()].filter((point) => point.group === group)
+      // An empty trace would drop out of the legend, so a class with no examples keeps a point that is nowhere.
+      for (const [j, name] of ["x", "y"].entries()) trace[name] = members.length ? members.map(({ at }) => at[j]) : [null]
+    }
     if (this.spec.text_height && trace.textfont) trace.textfont.size = this.textSize()
     return trace
   }
 
-  /** The editable points, with any edits that the server has not yet drawn. */
+  get editable() {
+    return this.spec.points.length > 0
+  }
+
+  /** The editable points by id, with any edits that the server has not yet drawn. */
   points() {
-    const { ids, trace } = this.spec.points
-    const { x, y } = this.spec.traces[trace]
-    const points = new Map(ids.map((id, i) => [id, [x[i], y[i]]]))
-    for (const { id, at } of this.stage.edits()) at ? points.set(id, at) : points.delete(id)
-    const places = [...points.values()]
-    return { points, columns: { x: places.map((at) => at[0]), y: places.map((at) => at[1]) } }
+    const points = new Map()
+    this.spec.points.forEach(({ ids, trace }, group) => {
+      const { x, y } = this.spec.traces[trace]
+      ids.forEach((id, i) => points.set(id, { at: [x[i], y[i]], group }))
+    })
+    for (const { id, at, group } of this.stage.edits()) at ? points.set(id, { at, group }) : points.delete(id)
+    return points
   }
 
   textSize() {

@@ -13,10 +13,10 @@ export function listen(panel, stage) {
   }
 
   const pointUnder = (event) => {
-    if (!panel.spec.points || !panel.plot.on) return null
+    if (!panel.editable || !panel.plot.on) return null
     const [x, y] = pixelsOf(event)
     let [found, nearest] = [null, GRASP[event.pointerType] ?? GRASP.mouse]
-    for (const [id, at] of panel.points().points) {
+    for (const [id, { at }] of panel.points()) {
       const [px, py] = panel.toPixels(at)
       const distance = Math.hypot(px - x, py - y)
       if (distance < nearest) [found, nearest] = [id, distance]
@@ -28,12 +28,14 @@ export function listen(panel, stage) {
   const gestureFor = (event) => {
     const place = (at) => ({ kind: "handle", at })
     if (panel.ring.contains(event.target)) return { drag: place }
-    if (!panel.plot.contains(event.target) || !panel.plot.on || !(panel.spec.points || panel.spec.handle)) return null
+    if (!panel.plot.contains(event.target) || !panel.plot.on || !(panel.editable || panel.spec.handle)) return null
     const id = pointUnder(event)
-    if (id !== null) return { drag: (at) => ({ kind: "point", id, at }), click: () => ({ kind: "point", id, at: null }) }
+    const group = panel.points().get(id)?.group ?? stage.brush.chosen
+    const put = (id) => (at) => ({ kind: "point", id, at, group })
+    if (id !== null) return { drag: put(id), click: () => put(id)(null) }
     if (!panel.contains(pixelsOf(event))) return null
-    if (!panel.spec.points) return { click: place }
-    return { click: (at) => ({ kind: "point", id: Math.min(0, ...panel.points().points.keys()) - 1, at }) }
+    if (!panel.editable) return { click: place }
+    return { click: put(Math.min(0, ...panel.points().keys()) - 1) }
   }
 
   panel.canvas.addEventListener("pointerdown", (down) => {
@@ -63,7 +65,7 @@ export function listen(panel, stage) {
   // A finger on a point drags it. Anywhere else it belongs to the page, which scrolls.
   panel.canvas.addEventListener("touchstart", (event) => {
     if (holding) event.preventDefault()
-    if (holding || panel.spec.points || panel.spec.handle) event.stopPropagation()
+    if (holding || panel.editable || panel.spec.handle) event.stopPropagation()
   }, { capture: true, passive: false })
 
   panel.canvas.addEventListener("pointermove", (event) => {

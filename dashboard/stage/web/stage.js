@@ -3,6 +3,7 @@
 // Streamlit keeps only the latest value that a component sends. So every action is numbered, and all
 // that the server has not yet acknowledged are sent together: quick taps are never lost.
 
+import { Brush } from "./brush.js"
 import { button, element, setText } from "./dom.js"
 import { Panel } from "./panel.js"
 import { savePicture } from "./picture.js"
@@ -34,6 +35,7 @@ class Stage {
 
   constructor(parent) {
     this.player = new Player(() => this.update(false), () => this.commitSweep())
+    this.brush = new Brush()
     this.row = element("div", { className: "panels" })
     this.outcome = element("p", { className: "outcome", role: "status" })
     this.working = element("p", { className: "working" })
@@ -49,7 +51,7 @@ class Stage {
       "div",
       { className: "stage", tabIndex: -1 },
       this.row,
-      element("div", { className: "bar" }, this.player.root, tools),
+      element("div", { className: "bar" }, this.player.root, this.brush.root, tools),
       element("div", { className: "words" }, this.outcome, this.working),
       element("p", { className: "note" }, this.note, " ", this.restore),
     )
@@ -107,7 +109,9 @@ class Stage {
     this.panels.forEach((panel, i) => panel.load(this.scene.panels[i], this.state.view))
     this.player.load(this.scene.film)
     this.outcome.dataset.tone = this.scene.tone
-    const hint = this.scene.panels.some((panel) => panel.points) ? "Drag a point to move it; click to add or remove one." : ""
+    const editable = this.scene.panels.find((panel) => panel.points.length)
+    this.brush.load(editable)
+    const hint = editable ? "Drag a point to move it; click to add or remove one." : ""
     setText(this.note, [this.state.data, this.scene.note, hint].filter(Boolean).join(" "))
   }
 
