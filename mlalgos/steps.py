@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import isfinite
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from mlalgos.arrays import InputError, Matrix, Vector
 
 Status = Literal["converged", "unconverged", "diverged"]
+Objective: TypeAlias = Callable[[Vector], tuple[float, Vector]]  # θ in; J(θ) and ∇J(θ) out
 
 BLOW_UP = 1e4  # a cost this many times the first is not coming back
 
