@@ -60,33 +60,39 @@ def frame_rate(page, play, slowdown):
     return rate
 
 
+def time_controls(browser, urls):
+    pages = {name: open_page(browser, url) for name, url in urls.items()}
+    for title, key in [("new values of α", "ArrowLeft"), ("values seen before", "ArrowRight")]:
+        runs = [{name: control_to_repaint(page, key) for name, page in pages.items()} for _ in range(10)]
+        ms = {name: median(run[name] for run in runs) for name in pages}
+        print(f"Control to repaint, {title}:")
+        for name, value in ms.items():
+            print(f"  {name:22}{value:6.0f} ms  {value / ms['ours']:.1f}×")
+
+
+def time_playback(browser, urls, title, slowdown=1):
+    rates = {}
+    for name, play in [("ours", ".stage .play"), ("plain", ".updatemenu-button")]:
+        page = open_page(browser, urls[name])
+        if name == "ours":
+            page.get_by_title("Speed").click()  # its fastest, as the plain app is at its fastest
+        rates[name] = median(frame_rate(page, page.locator(play), slowdown) for _ in range(3))
+        page.close()
+    ratio = rates["ours"] / rates["plain"]
+    print(f"Playback, {title}: ours {rates['ours']:.0f} frames/s, plain {rates['plain']:.0f}  {ratio:.1f}×")
+
+
 def main():
     # The plain app runs from an empty folder, so that it does not pick up our configuration.
-    with (
-        tempfile.TemporaryDirectory() as empty,
-        serve() as ours,
-        serve(PLAIN, cwd=empty) as plain,
-        chromium() as browser,
-    ):
+    with tempfile.TemporaryDirectory() as empty, serve() as ours, serve(PLAIN, cwd=empty) as plain:
         urls = {"ours": f"{ours}/gradient_descent", "plain": plain, "plain, with no film": f"{plain}/?still"}
-        pages = {name: open_page(browser, url) for name, url in urls.items()}
-        for title, key in [("new values of α", "ArrowLeft"), ("values seen before", "ArrowRight")]:
-            runs = [{name: control_to_repaint(page, key) for name, page in pages.items()} for _ in range(10)]
-            ms = {name: median(run[name] for run in runs) for name in pages}
-            print(f"Control to repaint, {title}:")
-            for name, value in ms.items():
-                print(f"  {name:22}{value:6.0f} ms  {value / ms['ours']:.1f}×")
-
-        pages["ours"].get_by_title("Speed").click()  # its fastest, as the plain app is at its fastest
-        buttons = {
-            "ours": pages["ours"].get_by_role("button", name="Play"),
-            "plain": pages["plain"].locator(".updatemenu-button"),
-        }
-        print("Playback, which the screen caps at 60 frames/s:")
-        for title, slowdown in [("full speed", 1), ("CPU slowed 4×, as on a phone", 4)]:
-            runs = [{name: frame_rate(pages[name], play, slowdown) for name, play in buttons.items()} for _ in range(3)]
-            ours, plain = (median(run[name] for run in runs) for name in buttons)
-            print(f"  {title:30} ours {ours:.0f}, plain {plain:.0f}  {ours / plain:.1f}×")
+        with chromium() as browser:
+            time_controls(browser, urls)
+        with chromium() as browser:
+            time_playback(browser, urls, "on a 60 Hz screen")
+            time_playback(browser, urls, "with the CPU slowed 4×", slowdown=4)
+        with chromium("--disable-frame-rate-limit", "--disable-gpu-vsync") as browser:
+            time_playback(browser, urls, "with no limit from the screen")
 
 
 if __name__ == "__main__":

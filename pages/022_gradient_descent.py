@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard import navigation
-from dashboard.charts import dots, line, palette
+from dashboard.charts import dots, line, palette, span
 from dashboard.charts.descent import (
     cost_curve,
     cost_panel,
@@ -114,13 +114,19 @@ def bowl_panels(trial: Trial[Descent]) -> list[Panel]:
         line(ends, hypothesis(bowl.best, X), palette.BEST, "best line", width=1.5, dash="dash"),
         line(ends, Each(hypothesis(theta.T, X).T), palette.MODEL, "h(x)", width=3),
     ]
-    reach = 0.9 * (max(np.abs(bowl.best).max(), np.abs(bowl.best - theta[0]).max()) or 1.0)
+    seen = theta[:4] if r.history.status == "diverged" else theta[:1]  # enough to show the overshooting
+    if len(seen) > 1:
+        lines += [line(ends, hypothesis(early, X), palette.faint(palette.MODEL, 0.3), width=1.5) for early in seen]
+    reach = 0.9 * (max(np.abs(bowl.best).max(), np.abs(bowl.best - seen).max()) or 1.0)
     middle = 0.6 * bowl.best + 0.4 * theta[0]
     window = (middle[0] - reach, middle[0] + reach), (middle[1] - reach, middle[1] + reach)
+    fitted = data_panel(trial.data, "The line swings off the chart" if len(seen) > 1 else "The line", lines)
+    if len(seen) > 1:
+        fitted.layout["yaxis"]["range"] = span(trial.data.extent[:, 1], hypothesis(seen.T, X))
     handle = Handle(theta[0], lambda x, y: {"start": (x, y)}, "start")
     highest = float(bowl.height(bowl.best + reach * np.array([0.7, 0.7])))
     return [
-        data_panel(trial.data, "The line", lines),
+        fitted,
         contour_panel(bowl, "Its path across J's contours", window, path(theta), highest=highest, handle=handle),
     ]
 

@@ -53,11 +53,11 @@ def serve(command=APP, cwd=ROOT, env=None, base=""):
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=find_chromium(), args=[*quiet, "--enable-unsafe-swiftshader"]
+            executable_path=find_chromium(), args=[*quiet, *flags, "--enable-unsafe-swiftshader"]
         )
         yield browser
         browser.close()

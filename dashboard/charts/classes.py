@@ -51,12 +51,21 @@ def class_panel(
     for k, name in enumerate(data.classes):
         rows = values[:, -1] == k
         groups.append(Points(data.drawn.index[rows].tolist(), len(traces), name))
-        traces.append(dots(values[rows, 0], values[rows, 1], CLASSES[k], name, size=size, symbol=MARKERS[k]))
+        traces.append(
+            dots(values[rows, 0], values[rows, 1], CLASSES[k], name, size=size * (1.3 if k else 1), symbol=MARKERS[k])
+        )
     plane = plane_of(data, 2)
     up = axis(data.features[1], span(plane.y, pad=0)) if n > 1 else axis("y", (-0.3, len(data.classes) - 0.7))
     layout = {
         "xaxis": axis(data.features[0], span(plane.x, pad=0), zeroline=False, constrain="domain"),
         "yaxis": up | {"zeroline": False, "constrain": "domain"} | ({"scaleanchor": "x"} if equal else {}),
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "bgcolor": "rgba(0,0,0,0)",
+        },  # clear of the points
     }
     alt = f"{len(values)} examples of {', '.join(data.classes)}, by {' and '.join(data.features[:2])}."
     return Panel(title, [*traces, *over], layout, alt=alt, width=width, points=groups if n <= 2 else ())

@@ -7,6 +7,7 @@ from statistics import median_high
 from dashboard.intake.numbers import MISSING, looks_like_number
 
 TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b.{0,12}", re.IGNORECASE)
+UNIT = re.compile(r"[(\[].*[)\]]|[$€£¥%]|°[CF]?|(?:[kcm]?m|ft|sq\.? ?\w+)[²³23]?|[km]?g|lbs?|USD|EUR|GBP|years?")
 
 
 def find_header(head: list[list[str]]) -> tuple[int | None, int]:
@@ -32,8 +33,9 @@ def find_header(head: list[list[str]]) -> tuple[int | None, int]:
     above = [i for i in candidates if i < first_data and words(head[i])]
     if not above:
         return None, candidates[0]
-    header = max(above, key=lambda i: (words(head[i]), sum(map(bool, head[i])), i))
-    return header, header + 1
+    units = {i for i in above[1:] if any(UNIT.fullmatch(head[i][j]) for j in numeric) and i - 1 in above}
+    header = max(set(above) - units, key=lambda i: (words(head[i]), sum(map(bool, head[i])), i))
+    return header, header + 1 + (header + 1 in units)
 
 
 def mostly_numbers(cells: list[str]) -> bool:

@@ -43,7 +43,8 @@ STYLES = {".": pattern(".", ","), ",": pattern(",", ".")}  # by decimal mark
 EITHER = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1,234 and 1.234 are numbers in both styles
 TIDYING = [
     (DECORATION, ""),
-    ("−", "-"),
+    ("[−–—‐‑－]", "-"),
+    *zip("０１２３４５６７８９．，", "0123456789.,", strict=True),
     (r"^\s*\((.*)\)\s*$", r"-\1"),  # accountants' negatives: (12) and 12-
     (r"^(.*[0-9])-$", r"-\1"),
     (r"^\s*-\s+", "-"),
@@ -78,7 +79,7 @@ class Column:
         except pa.ArrowInvalid:
             self.plain = None
             self.fits = fitting_styles(self.text)
-            if (odd := ~self.fits["."] & ~self.fits[","] & self.text.str.contains("[0-9]")).any():
+            if (odd := ~self.fits["."] & ~self.fits[","] & self.text.str.contains("[0-9０-９]")).any():
                 self.text = self.text.mask(odd, tidy(self.text[odd]))
                 self.fits = fitting_styles(self.text)
         else:

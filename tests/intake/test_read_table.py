@@ -59,6 +59,8 @@ SPELLINGS = {
     "padding and spare columns": TEXT.replace(",", " , ").replace("\n", ",,\n").encode(),
     "totals and a footnote": f"{TEXT}Total,4060.5\nSource: our own books\n".encode(),
     "header repeated": TEXT.replace("-3.25", "Größe,price\n-3.25").encode(),
+    "units under the header": TEXT.replace("price\n", "price\nm²,(€)\n").encode(),
+    "typeset signs and digits": TEXT.replace("-3.25", "–3.25").replace("4000", "４０００").encode(),
     "workbook": workbook(ROWS),
     "workbook with a cover": workbook([["Read me"]], [["Our sales"], [], *([None, *row] for row in ROWS)]),
 }
