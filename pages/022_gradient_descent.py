@@ -114,7 +114,7 @@ def bowl_panels(trial: Trial[Descent]) -> list[Panel]:
         line(ends, hypothesis(bowl.best, X), palette.BEST, "best line", width=1.5, dash="dash"),
         line(ends, Each(hypothesis(theta.T, X).T), palette.MODEL, "h(x)", width=3),
     ]
-    seen = theta[:4] if r.history.status == "diverged" else theta[:1]  # enough to show the overshooting
+    seen = theta[:3] if r.history.status == "diverged" else theta[:1]  # enough to show the overshooting
     if len(seen) > 1:
         lines += [line(ends, hypothesis(early, X), palette.faint(palette.MODEL, 0.3), width=1.5) for early in seen]
     reach = 0.9 * (max(np.abs(bowl.best).max(), np.abs(bowl.best - seen).max()) or 1.0)

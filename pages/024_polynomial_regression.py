@@ -124,7 +124,7 @@ def scene(trial: Trial[Fits]) -> Scene:
     fitted.layout["legend"] = {"x": 0.99, "xanchor": "right"}
     symbols = ["x"] if len(data.features) == 1 else ["x₁", "x₂"]
     return Scene(
-        [fitted, sizes_panel(fits), costs_panel(fits, trial["n_steps"])],
+        [fitted, sizes_panel(fits), costs_panel(fits, trial["n_steps"], legend=len(data.features) == 2)],
         Each([outcome(degree, fit, fits[0], trial["n_steps"], len(data.table)) for degree, fit in r.by_degree.items()]),
         working=Each([f"The best fit, on raw features:\nh(x) = {equation(fit)}" for fit in fits]),
         film=Film("Degree", DEGREES, sweeps="degree"),
@@ -162,14 +162,14 @@ def sizes_panel(fits: list[Fit]) -> Panel:
     )
 
 
-def costs_panel(fits: list[Fit], n_steps: int) -> Panel:
+def costs_panel(fits: list[Fit], n_steps: int, legend: bool) -> Panel:
     costs = {name: np.array([getattr(fit, name).cost_ for fit in fits]) for name in LOOKS}
     lowest, highest = min(J.min() for J in costs.values()), max(J.max() for J in costs.values()) or 1.0
     limits = max(lowest, 1e-6 * highest) / 1.2, highest * 1.2
     traces = []
-    for name, (colour, _, dash) in LOOKS.items():
+    for name, (colour, label, dash) in LOOKS.items():
         traces += [
-            line(DEGREES, costs[name], colour, dash=dash),
+            line(DEGREES, costs[name], colour, label if legend else "", dash=dash),
             dots(Each([[d] for d in DEGREES]), Each(costs[name][:, None]), colour, size=11),
         ]
     layout = {

@@ -57,6 +57,7 @@ def run(data: pd.DataFrame, view: str, scaled: bool, redundant: bool, lam: float
     descent = LinearRegression(solver="gd", lam=lam, n_steps=1000, tol=1e-6).fit(features, y)
     X = with_ones(features)
     A = normal_matrix(X, lam)
+    A[np.abs(A) < 1e-13 * np.sqrt(np.outer(A.diagonal(), A.diagonal()))] = 0  # round-off, not worth writing out
     return Solution(X, y, A, algebra.rank(A), solved, descent, time_both() if view == "time" else None)
 
 
@@ -66,10 +67,10 @@ def time_both() -> Matrix:
     rng = np.random.default_rng(0)
     seconds = np.full((len(SIZES), 2), np.inf)
     for row, n in enumerate(SIZES):
-        X, y = rng.normal(size=(TIMED_ROWS, n)), rng.normal(size=TIMED_ROWS)
+        X, y = rng.normal(size=(TIMED_ROWS, n)) * np.linspace(0.5, 1, n), rng.normal(size=TIMED_ROWS)
         models = [
             LinearRegression(solver="normal"),
-            LinearRegression(solver="gd", learning_rate=0.7, tol=1e-4),
+            LinearRegression(solver="gd", learning_rate=0.9, tol=1e-4),
         ]
         for column in [0, 1] * 3:
             began = perf_counter()

@@ -46,10 +46,11 @@ def matrices_panel(title: str, lines: Sequence[Sequence[Written | str]], width: 
             traces += [label([centre], [middle], [item])] if isinstance(item, str) else write(item, centre, middle)
             left += across
         top, widest = middle - height / 2 - 0.4 * ROW, max(widest, sum(widths))
+    spare = max(0, 7 * ROW + top) / 2  # so that a small matrix is not spread across the whole panel
     hidden = {"visible": False, "fixedrange": True}
     layout = {
         "xaxis": {"range": [-widest / 2, widest / 2], **hidden},
-        "yaxis": {"range": [top, 0], "scaleanchor": "x", **hidden},
+        "yaxis": {"range": [top - spare, spare], "scaleanchor": "x", **hidden},
         "margin": {"l": 4, "r": 4, "t": 4, "b": 4},
     }
     spoken = (

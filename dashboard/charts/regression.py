@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dashboard.charts.marks import axis, dots, line, span
-from dashboard.charts.palette import BEST, COST, DATA, GRID, MODEL, MUTED, faint
+from dashboard.charts.palette import BEST, COST, DATA, GRID, INK, MODEL, MUTED, faint
 from dashboard.intake.sample import Sample
 from dashboard.stage import Follow, Handle, Panel, Points, Spec
 from dashboard.text import number
@@ -86,8 +86,8 @@ def bowl_panel(bowl: Bowl, title: str, ball: tuple[Follow, Follow, Follow], high
         "x": rings[..., 0],
         "y": rings[..., 1],
         "z": np.repeat(levels[:, None], rings.shape[1], axis=1),
-        "colorscale": [[0, COST], [1, GRID]],
-        "opacity": 0.6,
+        "colorscale": [[0, MUTED], [1, GRID]],
+        "opacity": 0.45,
         "showscale": False,
         "hoverinfo": "skip",
         "lighting": {"ambient": 0.95, "diffuse": 0.2},
@@ -105,7 +105,7 @@ def bowl_panel(bowl: Bowl, title: str, ball: tuple[Follow, Follow, Follow], high
         }
         for (x, y, z), marker in [
             ((bowl.best[:1], bowl.best[1:], [bowl.lowest]), {"color": BEST, "size": 3, "symbol": "x"}),
-            (ball, {"color": MODEL, "size": 7}),
+            (ball, {"color": MODEL, "size": 9, "line": {"color": INK, "width": 2}}),
         ]
     ]
     look: Spec = {"gridcolor": faint(MUTED, 0.3), "nticks": 4, "tickfont": {"size": 11}, "showspikes": False}

@@ -11,12 +11,15 @@ import charset_normalizer
 from mlalgos import InputError
 
 SEPARATORS = "\t;,|"  # on a tie the earlier wins: in `1,5;2,5` the commas are decimal marks
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 HEAD = 200
 
 
 def read_delimited(data: bytes) -> tuple[Iterator[list[str]], str]:
     """The rows, and the separator between their cells."""
-    decoded = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Tables are not prose, so the library's own ranking misleads: it would read a UTF-8 minus as three letters.
+    readings = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=10)
+    decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError("This file is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV or xlsx.")
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline=None)

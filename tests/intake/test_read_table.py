@@ -76,6 +76,13 @@ def test_without_a_header_no_example_is_lost(text):
     assert read(text).to_numpy().tolist() == [[1.5, 2.5], [3.5, 4]]
 
 
+@pytest.mark.parametrize(("cell", "encoding"), [("−1.5", "utf-8"), ("-€1.5", "cp1252")])
+@pytest.mark.parametrize("odd_rows", [1, 50])
+def test_few_or_many_symbols_do_not_confuse_the_encoding(cell, encoding, odd_rows):
+    text = "town,price\n" + f"Ames,{cell}\n" * odd_rows + "Des Moines,2\n" * 9
+    assert read_table(text.encode(encoding), "file.csv")["price"][0] == -1.5
+
+
 def test_years_can_be_column_names():
     assert list(read("town,2021,2022\nA,5,6.5\nB,7,9\n")) == ["town", "2021", "2022"]
 
