@@ -1,17 +1,21 @@
-"""Training loops. Each needs only J and its gradient, and yields its start and then every step.
+"""Training loops. Each takes J and its gradient, and yields its start and then every step.
 
 Those with a line search end by themselves once round-off leaves them no way down.
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import count
+from typing import TypeAlias
 
 import numpy as np
 
 from mlalgos.arrays import Vector
 from mlalgos.line_search import line_search
 from mlalgos.steps import Objective, Step
+
+Map: TypeAlias = Callable[[Vector], Vector]
 
 
 def gradient_descent(objective: Objective, theta: Vector, alpha: float) -> Iterator[Step]:
@@ -69,28 +73,55 @@ def lbfgs(objective: Objective, theta: Vector, memory: int = 10) -> Iterator[Ste
     """BFGS without the matrix: H ∇J is rebuilt each time from the last few steps."""
     step = Step(theta, *objective(theta))
     yield step
-    recent: deque[tuple[Vector, Vector, float]] = deque(maxlen=memory)
-    direction, length = -step.gradient, first_length(step)
-    while following := line_search(objective, step, direction, length, level=0.9):
+    H, length = Recollection(deque(maxlen=memory)), first_length(step)
+    while following := line_search(objective, step, -H.times(step.gradient), length, level=0.9):
         yield following
-        s, change = following.theta - step.theta, following.gradient - step.gradient
-        if (curvature := float(s @ change)) > 0 and change @ change > 0:
-            recent.append((s, change, curvature))
-        step, direction, length = following, -times_H(following.gradient, recent), 1.0
+        H.learn(step, following)
+        step, length = following, 1.0
 
 
-def times_H(gradient: Vector, recent: deque[tuple[Vector, Vector, float]]) -> Vector:
-    """H ∇J by the two-loop recursion, from each step s, the change in ∇J over it, and their product."""
-    q, shares = gradient.copy(), []
-    for s, change, curvature in reversed(recent):
-        shares.append(float(s.dot(q)) / curvature)
-        q -= shares[-1] * change
-    if recent:
-        _, change, curvature = recent[-1]
-        q *= curvature / float(change.dot(change))
-    for s, change, curvature in recent:
-        q += (shares.pop() - float(change.dot(q)) / curvature) * s
-    return q
+def newton(objective: Objective, theta: Vector, inverse_at: Callable[[Vector], Map], every: int = 1) -> Iterator[Step]:
+    """Go along −H ∇J, with H the inverse of J's true curvature, so this loop needs more than the others.
+
+    That is dear to compute. It is renewed only `every` so many steps, and L-BFGS amends it in between.
+    """
+    step = Step(theta, *objective(theta))
+    yield step
+    for t in count():
+        if t % every == 0:
+            H = Recollection(deque(maxlen=10), inverse_at(step.theta))
+        if not (following := line_search(objective, step, -H.times(step.gradient), 1.0, level=0.9)):
+            return
+        yield following
+        H.learn(step, following)
+        step = following
+
+
+@dataclass
+class Recollection:
+    """The inverse of J's curvature as L-BFGS holds it: a first guess, and what recent steps showed."""
+
+    recent: deque[tuple[Vector, Vector, float]]  # a step s, the change in ∇J over it, and their product
+    guess: Map = np.copy
+
+    def learn(self, before: Step, after: Step) -> None:
+        s, change = after.theta - before.theta, after.gradient - before.gradient
+        if (curvature := float(s.dot(change))) > 0:
+            self.recent.append((s, change, curvature))
+
+    def times(self, gradient: Vector) -> Vector:
+        """H ∇J, by the two-loop recursion."""
+        q, shares = gradient.copy(), []
+        for s, change, curvature in reversed(self.recent):
+            shares.append(float(s.dot(q)) / curvature)
+            q -= shares[-1] * change
+        q = self.guess(q)
+        if self.recent:  # size the guess by the latest step
+            _, change, curvature = self.recent[-1]
+            q *= curvature / (float(change.dot(self.guess(change))) or curvature)
+        for s, change, curvature in self.recent:
+            q += (shares.pop() - float(change.dot(q)) / curvature) * s
+        return q
 
 
 def first_length(start: Step) -> float:

@@ -1,0 +1,189 @@
+"""Logistic regression. In the formulas, X is the (m, n + 1) design matrix and y holds 0s and 1s.
+
+For one-vs-all, θ and y have a row for each class, and J is the sum of the classes' costs.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mlalgos.arrays import Matrix, Vector, require_choice, require_number
+from mlalgos.classifier import Classifier, encode_labels
+from mlalgos.estimator import Model
+from mlalgos.features import centre
+from mlalgos.least_squares import normal_matrix
+from mlalgos.linear import largest_stable_rate
+from mlalgos.optimizers import Map, bfgs, conjugate_gradient, gradient_descent, lbfgs, newton
+from mlalgos.steps import History, Objective, Step, record
+
+SEARCHES: dict[str, Callable[[Objective, Vector], Iterator[Step]]] = {
+    "cg": conjugate_gradient,
+    "bfgs": bfgs,
+    "lbfgs": lbfgs,
+}
+MAX_CURVATURE_SIZE = 1000  # with more parameters than this, only the diagonal of the matrix is used
+
+
+def sigmoid(z: Matrix) -> Matrix:
+    """g(z) = 1 / (1 + e⁻ᶻ)"""
+    with np.errstate(over="ignore"):  # 1 / ∞ is the right answer, 0
+        return 1 / (1 + np.exp(-z))
+
+
+def log_cost(z: Matrix, y: Matrix | float) -> Matrix:
+    """−y log h − (1 − y) log(1 − h) for h = g(z), rearranged so that it never takes log 0."""
+    return np.maximum(z, 0) - y * z + np.log1p(np.exp(-np.abs(z)))
+
+
+def cost_and_gradient(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> tuple[float, Vector]:
+    """J(θ) = 1/m Σ [−y log h − (1 − y) log(1 − h)] + λ/2m Σⱼ₌₁ θⱼ²
+
+    ∂J/∂θⱼ = 1/m Σ (h − y) xⱼ + λ/m θⱼ, with no λ term for θ₀.
+    """
+    m = len(X)
+    z = theta @ X.T
+    penalised = theta.copy()
+    penalised[..., 0] = 0
+    J = (log_cost(z, y).sum() + np.vdot(lam / 2 * penalised, penalised)) / m
+    return float(J), ((sigmoid(z) - y) @ X + lam * penalised) / m
+
+
+def cost(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> float:
+    """J(θ) alone."""
+    return cost_and_gradient(theta, X, y, lam)[0]
+
+
+def gradient(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> Vector:
+    """∇J(θ) alone."""
+    return cost_and_gradient(theta, X, y, lam)[1]
+
+
+def curvature(theta: Vector, X: Matrix, lam: float = 0.0) -> Matrix:
+    """One classifier's ∂²J/∂θⱼ∂θₖ = 1/m Σ h (1 − h) xⱼ xₖ, plus λ/m where j = k > 0."""
+    h = sigmoid(-np.abs(X @ theta))  # or 1 − h, whichever is smaller and so keeps its digits
+    return normal_matrix(X * np.sqrt(h * (1 - h))[:, None], lam) / len(X)
+
+
+def one_vs_all(y: NDArray[np.intp], K: int) -> Matrix:
+    """K yes-or-no problems, a row each: is this example of class k?"""
+    return (y == np.arange(K)[:, None]).astype(float)
+
+
+@dataclass(kw_only=True, eq=False)
+class LogisticRegression(Model, Classifier):
+    """Fits h(x) = g(θᵀx) = P(y = 1 | x), with a penalty λ on all but θ₀. Past two classes it is one-vs-all.
+
+    Every solver starts from θ = 0, and stops when J is flat to within `tol` or `n_steps` are taken.
+    "newton" needs no scaling. "cg", "bfgs" and "lbfgs" use only J and its gradient, and "gd" is plain
+    gradient descent with α = `learning_rate` (by default, one that is sure to lower J).
+    """
+
+    kind = "classifier"
+
+    lam: float = 1.0
+    solver: str = "newton"
+    learning_rate: float | None = None
+    n_steps: int = 1000
+    tol: float = 1e-8
+
+    def decision_function(self, X: ArrayLike) -> Matrix:
+        """θᵀx for each row of X. Past two classes, it has a column for each."""
+        return self._like_training(X) @ self.theta_.T[1:] + self.theta_.T[0]
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """y = 1 where θᵀx ≥ 0, or else the class whose classifier is surest."""
+        z = self.decision_function(X)
+        return self.classes_[(z >= 0).astype(int) if z.ndim == 1 else z.argmax(axis=1)]
+
+    def predict_proba(self, X: ArrayLike) -> Matrix:
+        """A column for each of `classes_`. One-vs-all's K values of h are divided by their sum."""
+        z = self.decision_function(X)
+        if z.ndim == 1:
+            return sigmoid(np.column_stack([-z, z]))
+        log_h = -log_cost(z, 1)
+        h = np.exp(log_h - log_h.max(axis=1, keepdims=True))  # in proportion, even if every h rounds to 0
+        return h / h.sum(axis=1, keepdims=True)
+
+    def _train(self, X: Matrix, y: ArrayLike | None) -> tuple[History, str]:
+        require_choice("solver", self.solver, ("newton", "gd", *SEARCHES))
+        require_number("lam", self.lam, least=0)
+        require_number("n_steps", self.n_steps, least=0, whole=True)
+        require_number("tol", self.tol, least=0)
+        self.classes_, codes = encode_labels(y, len(X))
+        targets = codes.astype(float) if len(self.classes_) == 2 else one_vs_all(codes, len(self.classes_))
+
+        # Newton's method measures each feature from its mean. That changes only θ₀, which λ leaves alone.
+        centred, mu = centre(X)
+        spread = np.sqrt((np.einsum("ij,ij->j", centred, centred) + self.lam) / len(X))
+        s = np.append(1, np.where(spread > 0, spread, 1))
+        design = np.ones((len(X), len(s)), order="F")
+        design[:, 1:], origin = (centred, mu) if self.solver == "newton" else (X, 0 * mu)
+        offset = np.append(0, mu - origin)
+
+        def settled(step: Step) -> bool:
+            """Is the gradient, as it would be on scaled features, shorter than tol?"""
+            slopes = step.gradient.reshape(-1, len(s))
+            scaled = (slopes - slopes[:, :1] * offset) / s
+            return bool(np.vdot(scaled, scaled) <= self.tol**2)
+
+        history = record(self._loop(design, targets, s), self.n_steps, settled)
+        theta, slopes = (a.reshape(len(a), *targets.shape[:-1], -1) for a in (history.theta, history.gradient))
+        self.separable_ = bool(((2 * targets - 1) * (theta[-1] @ design.T) > 0).all(axis=-1).any())
+        theta[..., 0] -= theta[..., 1:] @ origin
+        slopes[..., 1:] += slopes[..., :1] * origin
+        history = replace(history, theta=theta, gradient=slopes)
+        if self.separable_ and self.lam == 0:
+            advice = "A class can be separated perfectly, so a longer θ always lowers J. Use λ > 0 for a minimum."
+            return replace(history, status="unconverged"), advice
+        return history, self._advice(history)
+
+    def _loop(self, X: Matrix, y: Matrix, s: Vector) -> Iterator[Step]:
+        """The optimisers take one flat θ, so one-vs-all's rows are laid end to end."""
+        shape = (*y.shape[:-1], X.shape[1])
+        start = np.zeros(shape).ravel()
+
+        def objective(theta: Vector) -> tuple[float, Vector]:
+            J, slopes = cost_and_gradient(theta.reshape(shape), X, y, self.lam)
+            return J, slopes.ravel()
+
+        if self.solver in SEARCHES:
+            return SEARCHES[self.solver](objective, start)
+        if self.solver == "gd":
+            alpha = safe_rate(X, self.lam) if self.learning_rate is None else self.learning_rate
+            require_number("learning_rate", alpha, least=np.finfo(float).tiny)
+            self.learning_rate_ = alpha
+            return gradient_descent(objective, start, alpha)
+        if len(s) > MAX_CURVATURE_SIZE:
+            sizes = np.resize(s**2, start.shape)
+            return newton(objective, start, lambda _: lambda slopes: slopes / sizes, every=self.n_steps + 1)
+        every = min(1 + len(s) // 4, 16)  # the more parameters, the dearer the curvature is beside a step
+        return newton(objective, start, lambda theta: inverse_curvature(theta, X, self.lam), every)
+
+    def _advice(self, history: History) -> str:
+        if history.status == "converged":
+            return ""
+        if self.solver == "gd" and (np.diff(history.cost) > 1e-12).any():
+            return "J rose on the way: lower α, or lower λ if it is large."
+        if self.solver == "newton":
+            return "Take more steps, raise λ, or drop features that nearly repeat others."
+        return "Take more steps, scale the features, or use the solver “newton”."
+
+
+def safe_rate(X: Matrix, lam: float = 0.0) -> float:
+    """An α that always lowers J. Since h (1 − h) ≤ ¼, J curves no more than squared error does on X / 2."""
+    return largest_stable_rate(X / 2, lam) / 2
+
+
+def inverse_curvature(theta: Vector, X: Matrix, lam: float) -> Map:
+    """What turns ∇J into Newton's step, for each classifier in a flat θ."""
+    n = X.shape[1]
+    rows = theta.reshape(-1, n) if theta.any() else theta[None, :n]  # at the start, one serves them all
+    H = np.array([curvature(row, X, lam) for row in rows])
+    size = np.sqrt(H.diagonal(axis1=1, axis2=2))
+    size[size < 1e-150] = 1
+    sizes = size[:, :, None] * size[:, None, :]
+    inverse = np.linalg.inv(H / sizes + 1e-12 * np.eye(n)) / sizes  # invertible even with twin columns
+    return lambda slopes: (inverse @ slopes.reshape(-1, n, 1)).ravel()
