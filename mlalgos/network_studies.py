@@ -47,7 +47,7 @@ def distinct_units(Theta: Matrix) -> int:
 
 def backward_with_a_bug(Theta: Weights, a: list[Matrix], Y: Matrix) -> list[Matrix]:
     """Wrong on purpose: δ⁽ˡ⁾ = (Θ⁽ˡ⁾)ᵀδ⁽ˡ⁺¹⁾ forgets the factor g′(z⁽ˡ⁾)."""
-    delta = [a[-1] - Y]
+    delta: list[Matrix] = [a[-1] - Y]
     for layer in range(len(Theta) - 1, 0, -1):
         delta.insert(0, delta[0] @ Theta[layer][:, 1:])
     return delta

@@ -9,7 +9,7 @@ from dashboard import navigation
 from dashboard.charts.network import KEY, layer_name
 from dashboard.charts.network_gates import features_panel, square_panel, truth_panel
 from dashboard.charts.network_numbers import forward_arithmetic, numbers_panel, unit_labels
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Settings, Slider, Toggle, Trial, Verdict
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Settings, Sweep, Toggle, Trial, Verdict
 from dashboard.lesson.weights import Weights
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import number, tex, tex_matrix
@@ -32,11 +32,9 @@ class Pass:
     a: list[Matrix]
     y: Vector
     counts: dict[str, list[int]]  # for a square image with each of the SIDES
-    chosen: int
 
-    @property
-    def image(self) -> dict[str, int]:
-        return {name: values[self.chosen] for name, values in self.counts.items()}
+    def image(self, side: int) -> dict[str, int]:
+        return {name: values[SIDES.index(side)] for name, values in self.counts.items()}
 
     @property
     def h(self) -> Vector:
@@ -47,7 +45,7 @@ class Pass:
         return int(np.sum((self.h >= 0.5) == self.y))
 
 
-def run(view: str, gate: str, layered: bool, learn: bool, side: int, **typed: Rows) -> Pass:
+def run(view: str, gate: str, layered: bool, learn: bool, **typed: Rows) -> Pass:
     y = np.array(TRUTH[gate.upper()])
     if gate == "xnor" and layered:
         Theta = [np.array(typed["theta1"], float), np.array(typed["theta2"], float)]
@@ -61,12 +59,12 @@ def run(view: str, gate: str, layered: bool, learn: bool, side: int, **typed: Ro
         "network weights": [sum(r * c for r, c in backprop.shapes([n, HIDDEN_UNITS, 1])) for n in pixels],
         "pixels": pixels,
     }
-    return Pass(Theta, *backprop.forward(Theta, X), y, counts, SIDES.index(side))
+    return Pass(Theta, *backprop.forward(Theta, X), y, counts)
 
 
 def numbers(r: Pass) -> dict[str, float]:
     outputs = {f"h({x1:g}, {x2:g})": h for (x1, x2), h in zip(X, r.h, strict=True)}
-    return {**outputs, "rows right": r.right, **r.image}
+    return {**outputs, "rows right": r.right, **r.image(50)}
 
 
 def scene(trial: Trial[Pass]) -> Scene:
@@ -103,7 +101,8 @@ def working(r: Pass, i: int, layer: int) -> str:
         return f"Layer 1 is the input: x₁ = {X[i, 0]:g} and x₂ = {X[i, 1]:g}.\nThe bias unit is always 1."
     Theta = r.Theta[layer - 1]
     sums = [
-        f"{layer_name('a', layer + 1, j + 1)} = {forward_arithmetic(row, r.a[layer - 1][i], r.z[layer][i, j], r.a[layer][i, j])}"
+        f"{layer_name('a', layer + 1, j + 1)} = "
+        f"{forward_arithmetic(row, r.a[layer - 1][i], r.z[layer][i, j], r.a[layer][i, j])}"
         for j, row in enumerate(Theta)
     ]
     answer = [f"That is h(x), so the answer is {int(r.h[i] >= 0.5)}. It should be {r.y[i]}."] * (layer == len(r.Theta))
@@ -120,40 +119,75 @@ def gate_of(outputs: Vector) -> str:
 def outcome(trial: Trial[Pass]) -> str:
     r, gate = trial.result, trial["gate"].upper()
     made = gate_of(r.h)
-    score = f"gets all four rows of {gate} right." if r.right == 4 else f"gets {r.right} of {gate}'s four rows right: its answers are {f'those of {made}' if made.isalpha() else ', '.join(made)}."
+    score = (
+        f"gets all four rows of {gate} right."
+        if r.right == 4
+        else f"gets {r.right} of {gate}'s four rows right: its answers are "
+        f"{f'those of {made}' if made.isalpha() else ', '.join(made)}."
+    )
     if len(r.Theta) == 2:
         names = [gate_of(a) for a in r.a[1].T]
-        parts = f" Its hidden units compute {' and '.join(names)}, and the output unit combines them." if all(map(str.isalpha, names)) else ""
+        parts = (
+            f" Its hidden units compute {' and '.join(names)}, and the output unit combines them."
+            if all(map(str.isalpha, names))
+            else ""
+        )
         return f"The network {score}{parts} Each unit alone is just logistic regression on the layer before."
     if gate == "XNOR":
-        return f"One unit {score} No weights can get all four, since no straight line has both blue corners to itself. Switch on the hidden layer."
-    return f"One unit {score} It is logistic regression, so its boundary is a straight line, and for {gate} one line is enough."
-
-
-def image_scene(trial: Trial[Pass]) -> Scene:
-    r, side = trial.result, trial["side"]
-    n, quadratic, weights = (r.image[name] for name in ("pixels", "quadratic features", "network weights"))
-    return Scene(
-        [features_panel(SIDES, r.counts, r.chosen)],
-        f"A grey image of {side:,} × {side:,} has {n:,} pixels. Logistic regression on every product of two needs {quadratic:,} features. A network with {HIDDEN_UNITS} hidden units learns features of its own with {weights:,} weights.",
-        working=f"Products: {n:,} × {n + 1:,} ÷ 2 = {quadratic:,}\nWeights: {HIDDEN_UNITS} × {n + 1:,} + 1 × {HIDDEN_UNITS + 1} = {weights:,}",
+        return (
+            f"One unit {score} No weights can get all four, since no straight line has both blue corners to "
+            "itself. Switch on the hidden layer."
+        )
+    return (
+        f"One unit {score} It is logistic regression, so its boundary is a straight line, and for {gate} one "
+        "line is enough."
     )
 
 
+def image_scene(trial: Trial[Pass]) -> Scene:
+    counts = trial.result.counts
+    sizes = list(zip(SIDES, counts["pixels"], counts["quadratic features"], counts["network weights"], strict=True))
+    outcomes = [
+        f"A grey image of {side:,} × {side:,} has {n:,} pixels. Logistic regression on every product of two needs "
+        f"{products:,} features. A network with {HIDDEN_UNITS} hidden units has {weights:,} weights."
+        for side, n, products, weights in sizes
+    ]
+    sums = [
+        f"Products: {n:,} × {n + 1:,} ÷ 2 = {products:,}\nWeights: {HIDDEN_UNITS} × {n + 1:,} + 1 × "
+        f"{HIDDEN_UNITS + 1} = {weights:,}"
+        for _, n, products, weights in sizes
+    ]
+    film = Film("Side", np.array(SIDES), sweeps="side", seconds=10)
+    return Scene([features_panel(SIDES, counts)], Each(outcomes), working=Each(sums), film=film)
+
+
 def maths(trial: Trial[Pass]) -> list[Formula]:
-    r = trial.result
+    r, image = trial.result, trial.result.image(trial["side"])
     layers = [
         Formula(
             f"From layer {k} to layer {k + 1}, for x₁ = x₂ = 1",
-            rf"z^{{({k + 1})}} = \Theta^{{({k})}} a^{{({k})}} = {tex_matrix(Theta)} {tex_matrix(np.append(1, r.a[k - 1][-1]))} = {tex_matrix(r.z[k][-1])} \qquad a^{{({k + 1})}} = g(z^{{({k + 1})}}) = {tex_matrix(r.a[k][-1])}",
-            f"{layer_name('a', k)} is layer {k}'s activations, under the bias unit's 1. {layer_name('Θ', k)} is {len(Theta)}×{Theta.shape[1]}: a row for each unit that it feeds, and a column for the bias and for each unit that it reads.",
+            rf"z^{{({k + 1})}} = \Theta^{{({k})}} a^{{({k})}} = {tex_matrix(Theta)} "
+            rf"{tex_matrix(np.append(1, r.a[k - 1][-1]))} = {tex_matrix(r.z[k][-1])} \qquad a^{{({k + 1})}} = "
+            rf"g(z^{{({k + 1})}}) = {tex_matrix(r.a[k][-1])}",
+            f"{layer_name('a', k)} is layer {k}'s activations, under the bias unit's 1. {layer_name('Θ', k)} is "
+            f"{len(Theta)}×{Theta.shape[1]}: a row for each unit that it feeds, and a column for the bias and for "
+            "each unit that it reads.",
         )
         for k, Theta in enumerate(r.Theta, 1)
     ]
     return [
-        Formula("One unit", r"a = g(\theta_0 + \theta_1 x_1 + \theta_2 x_2) \qquad g(z) = \frac{1}{1 + e^{-z}}", "This is logistic regression's h(x). g(4.6) is about 0.99 and g(−4.6) about 0.01, so weights of 10 or 20 make a switch."),
+        Formula(
+            "One unit",
+            r"a = g(\theta_0 + \theta_1 x_1 + \theta_2 x_2) \qquad g(z) = \frac{1}{1 + e^{-z}}",
+            "This is logistic regression's h(x). g(4.6) is about 0.99 and g(−4.6) about 0.01, so weights of 10 or 20 "
+            "make a switch.",
+        ),
         *layers,
-        Formula("Quadratic features", rf"\frac{{n(n + 1)}}{{2}} = {tex(r.image['quadratic features'])}", f"The number of products xᵢxⱼ with i ≤ j, for an image of n = {r.image['pixels']:,} pixels."),
+        Formula(
+            "Quadratic features",
+            rf"\frac{{n(n + 1)}}{{2}} = {tex(image['quadratic features'])}",
+            f"The number of products xᵢxⱼ with i ≤ j, for an image of n = {image['pixels']:,} pixels.",
+        ),
     ]
 
 
@@ -167,18 +201,29 @@ def table(trial: Trial[Pass]) -> pd.DataFrame:
 
 def judge_bias(trial: Trial[Pass]) -> Verdict:
     r, made = trial.result, gate_of(trial.result.h)
-    return Verdict(made if made in ("AND", "OR") else "Something else", f"For the inputs 00, 01, 10 and 11, z is {', '.join(map(number, r.z[-1][:, 0]))}. The answer is 1 wherever z ≥ 0.")
+    return Verdict(
+        made if made in ("AND", "OR") else "Something else",
+        f"For the inputs 00, 01, 10 and 11, z is {', '.join(map(number, r.z[-1][:, 0]))}. The answer is 1 "
+        "wherever z ≥ 0.",
+    )
 
 
 def judge_one_unit(trial: Trial[Pass]) -> Verdict:
     r, layered = trial.result, trial.but(layered=True).result
-    return Verdict("All four right" if r.right == 4 else "Some still wrong", f"Its four outputs are {', '.join(number(h, 2) for h in r.h)}, so {r.right} rows are right. With two hidden units, {layered.right} are.")
+    return Verdict(
+        "All four right" if r.right == 4 else "Some still wrong",
+        f"Its four outputs are {', '.join(number(h, 2) for h in r.h)}, so {r.right} rows are right. With two hidden "
+        f"units, {layered.right} are.",
+    )
 
 
 def judge_image(trial: Trial[Pass]) -> Verdict:
-    image = trial.result.image
+    image = trial.result.image(trial["side"])
     n = image["quadratic features"]
-    return Verdict("Thousands" if n < 1e6 else "Millions" if n < 1e9 else "Billions", f"{image['pixels']:,} pixels make {n:,} products.")
+    return Verdict(
+        "Thousands" if n < 1e6 else "Millions" if n < 1e9 else "Billions",
+        f"{image['pixels']:,} pixels make {n:,} products.",
+    )
 
 
 def one_unit(s: Settings) -> bool:
@@ -186,7 +231,12 @@ def one_unit(s: Settings) -> bool:
 
 
 def unit_for(gate: str, weights: tuple[float, ...]) -> Weights:
-    return Weights(f"theta_{gate}", "Θ⁽¹⁾: bias, x₁, x₂", (weights,), when=lambda s: one_unit(s) and s["gate"] == gate and not s["learn"])
+    return Weights(
+        f"theta_{gate}",
+        "Θ⁽¹⁾: bias, x₁, x₂",
+        (weights,),
+        when=lambda s: one_unit(s) and s["gate"] == gate and not s["learn"],
+    )
 
 
 def two_layers(s: Settings) -> bool:
@@ -196,10 +246,17 @@ def two_layers(s: Settings) -> bool:
 LESSON = Lesson(
     title="Forward propagation",
     question="What can a few units do together that one cannot?",
-    intro="Each unit weighs its inputs, adds them up and applies the sigmoid. Play the four inputs through the network, layer by layer, then set the weights yourself.",
+    intro="Each unit weighs its inputs, adds them up and applies the sigmoid. Play the four inputs through the "
+    "network, layer by layer, then set the weights yourself.",
     controls=[
         Choice("view", "Show", "gate", {"gate": "Logic gates", "image": "Images"}),
-        Choice("gate", "The gate to build", "xnor", {"and": "AND", "or": "OR", "not": "NOT x₁", "xnor": "XNOR"}, when=lambda s: s["view"] == "gate"),
+        Choice(
+            "gate",
+            "The gate to build",
+            "xnor",
+            {"and": "AND", "or": "OR", "not": "NOT x₁", "xnor": "XNOR"},
+            when=lambda s: s["view"] == "gate",
+        ),
         Toggle("layered", "Use a hidden layer", True, when=lambda s: s["view"] == "gate" and s["gate"] == "xnor"),
         Toggle("learn", "Fit it by logistic regression", False, when=one_unit),
         unit_for("and", (-30, 20, 20)),
@@ -208,7 +265,7 @@ LESSON = Lesson(
         unit_for("xnor", (10, -20, -20)),
         Weights("theta1", "Θ⁽¹⁾, a row a unit: bias, x₁, x₂", ((-30, 20, 20), (10, -20, -20)), when=two_layers),
         Weights("theta2", "Θ⁽²⁾: bias, a⁽²⁾₁, a⁽²⁾₂", ((-10, 20, 20),), when=two_layers),
-        Slider("side", "Pixels along each side", 50, SIDES, when=lambda s: s["view"] == "image"),
+        Sweep("side", "Pixels along each side", 50, SIDES),
     ],
     run=run,
     scene=scene,
@@ -219,25 +276,30 @@ LESSON = Lesson(
             settings={"gate": "and", "theta_and": ((-10, 20, 20),)},
             judge=judge_bias,
             expected="OR",
-            why="The bias is a threshold. It took both inputs to outweigh −30, but either one outweighs −10. The line keeps its slope, and slides.",
+            why="The bias is a threshold. It took both inputs to outweigh −30, but either one outweighs −10. The "
+            "line keeps its slope, and slides.",
             flipped_by={"theta_and": ((10, 20, 20),)},
         ),
         Experiment(
-            question="XNOR is 1 when its inputs agree. Let logistic regression find the best weights for one unit. How does it do?",
+            question="XNOR is 1 when its inputs agree. Let logistic regression find the best weights for one unit. "
+            "How does it do?",
             answers=["All four right", "Some still wrong"],
             settings={"layered": False, "learn": True},
             judge=judge_one_unit,
             expected="Some still wrong",
-            why="One unit draws one straight line, and none has two opposite corners on one side. Its lowest cost is to say 0.5 everywhere. A hidden layer draws two lines, and the output joins them.",
+            why="One unit draws one straight line, and none has two opposite corners on one side. Its lowest cost is "
+            "to say 0.5 everywhere. A hidden layer draws two lines, and the output joins them.",
             flipped_by={"gate": "or"},
         ),
         Experiment(
-            question="Products such as x₁x₂ would solve XNOR too. How many products of two pixels has a tiny 50 × 50 image?",
+            question="Products such as x₁x₂ would solve XNOR too. How many products of two pixels has a tiny "
+            "50 × 50 image?",
             answers=["Thousands", "Millions", "Billions"],
             settings={"view": "image"},
             judge=judge_image,
             expected="Millions",
-            why="Products grow as the square of the number of pixels, but a network's weights only in step with it. That is why we let hidden units learn a few good features.",
+            why="Products grow as the square of the number of pixels, but a network's weights only in step with it. "
+            "That is why we let hidden units learn a few good features.",
             flipped_by={"side": 10},
         ),
     ],

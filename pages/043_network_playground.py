@@ -38,7 +38,18 @@ class Training:
     batch: int
 
 
-def run(data: pd.DataFrame, inputs: tuple[str, ...], hidden: tuple[int, ...], activation: str, solver: str, alpha: float, lam: float, batch: float, start: int, epochs: int) -> Training:
+def run(
+    data: pd.DataFrame,
+    inputs: tuple[str, ...],
+    hidden: tuple[int, ...],
+    activation: str,
+    solver: str,
+    alpha: float,
+    lam: float,
+    batch: float,
+    start: int,
+    epochs: int,
+) -> Training:
     X, y = data.to_numpy()[:, :2], data.to_numpy()[:, 2]
     test = every_third(y)
     scaler = Scaler().fit(X[~test])
@@ -50,7 +61,17 @@ def run(data: pd.DataFrame, inputs: tuple[str, ...], hidden: tuple[int, ...], ac
     m = int(np.sum(~test))
     size = int(min(batch, m))
     n_steps = min(epochs, MAX_UPDATES // ceil(m / size))
-    model = NeuralNetwork(hidden=hidden, activation=activation, lam=lam, solver=solver, learning_rate=alpha, batch_size=size, n_steps=n_steps, tol=0, seed=start)
+    model = NeuralNetwork(
+        hidden=hidden,
+        activation=activation,
+        lam=lam,
+        solver=solver,
+        learning_rate=alpha,
+        batch_size=size,
+        n_steps=n_steps,
+        tol=0,
+        seed=start,
+    )
     models = snapshots(model.fit(*sets["training"]))
     cost = {name: np.array([each.error(*examples) for each in models]) for name, examples in sets.items()}
     accuracy = {name: np.array([each.score(*examples) for each in models]) for name, examples in sets.items()}
@@ -77,7 +98,8 @@ def scene(trial: Trial[Training]) -> Scene:
         tone="good" if verdict == "fits" else "warn",
         working=Each([working(r, frame) for frame in range(len(epochs))]),
         film=Film("Epoch", epochs, seconds=6),
-        note=f"Hollow points are the test set. {KEY} A map is blue where its unit is high. Both features are standardised.",
+        note=f"Hollow points are the test set. {KEY} A map is blue where its unit is high. Both features are "
+        "standardised.",
     )
 
 
@@ -85,7 +107,8 @@ def working(r: Training, frame: int) -> str:
     model, sizes = r.models[frame], {"training": np.sum(~r.test), "test": np.sum(r.test)}
     updates = count(model.n_steps_ * ceil(sizes["training"] / r.batch), "update")
     lines = [
-        f"{name.capitalize()}: cost {number(r.cost[name][frame], 3)}, and {round(share[frame] * sizes[name])} of {sizes[name]} right ({percent(share[frame])})"
+        f"{name.capitalize()}: cost {number(r.cost[name][frame], 3)}, and {round(share[frame] * sizes[name])} of "
+        f"{sizes[name]} right ({percent(share[frame])})"
         for name, share in r.accuracy.items()
     ]
     return "\n".join([f"Epoch {model.n_steps_:,}: {updates} to {model.theta_.size} weights", *lines])
@@ -98,16 +121,26 @@ def diagnosis(trial: Trial[Training]) -> tuple[str, str]:
     if model.status_ == "diverged":
         return "has diverged", f"J rose from {number(J[0], 3)} to {number(J[-1], 3)}. {model.advice_}"
     if "test" not in r.cost:
-        return "is untested", f"it gets {right} right, but only every third example of a class is held out. Add more points."
+        return (
+            "is untested",
+            f"it gets {right} right, but only every third example of a class is held out. Add more points.",
+        )
     right = f"it gets {right} right and {percent(r.accuracy['test'][-1])} of the test set."
     if model.n_steps_ < trial["epochs"]:
         right += f" Training stops at {MAX_UPDATES:,} updates: larger batches go further."
     late, test = J[len(J) * 3 // 4 :], r.cost["test"]
     if test[-1] > max(1.2 * test.min(), r.cost["training"][-1] + 0.2) and r.accuracy["training"][-1] > 0.8:
         best = f"{number(test.min(), 2)} at epoch {r.models[test.argmin()].n_steps_:,}"
-        return "over-fits", f"{right} The test cost was {best}, and is now {number(test[-1], 2)}. Raise λ, or use fewer units."
+        return (
+            "over-fits",
+            f"{right} The test cost was {best}, and is now {number(test[-1], 2)}. Raise λ, or use fewer units.",
+        )
     if r.accuracy["training"][-1] >= 0.93 - trial["noise"] / 100:
-        how = "Each hidden unit has learnt a feature of its own, and the output combines them." if trial["hidden"] else "With no hidden layer, this is logistic regression."
+        how = (
+            "The hidden units have learnt features of their own, and the output combines them."
+            if trial["hidden"]
+            else "With no hidden layer, this is logistic regression."
+        )
         return "fits", f"{right} {how}"
     if np.diff(late).max(initial=0) > 0.15 * late.min():
         return "has not settled", f"{right} J still jumps about. Lower α, or use larger batches."
@@ -121,23 +154,41 @@ def maths(trial: Trial[Training]) -> list[Formula]:
     r, model = trial.result, trial.result.models[-1]
     m, J, error = int(np.sum(~r.test)), model.cost_, r.cost["training"][-1]
     g = {"tanh": r"\tanh z", "sigmoid": r"\frac{1}{1 + e^{-z}}", "relu": r"\max(0, z)"}[trial["activation"]]
-    scaled = [rf"x_{j + 1} := \frac{{x_{j + 1} - ({tex(r.scaler.mean_[j])})}}{{{tex(r.scaler.scale_[j])}}}" for j in (0, 1)]
+    scaled = [
+        rf"x_{j + 1} := \frac{{x_{j + 1} - ({tex(r.scaler.mean_[j])})}}{{{tex(r.scaler.scale_[j])}}}" for j in (0, 1)
+    ]
     step = r"\nabla J" if trial["solver"] == "gd" else r"\, v / \sqrt{s}"
     means = "" if trial["solver"] == "gd" else " Adam's v and s are running means of ∇J and of its square."
     return [
-        Formula("The inputs", r" \qquad ".join(scaled), f"Each feature loses the training set's mean and is divided by its standard deviation. The inputs are made from these: {', '.join(INPUTS[name] for name in trial['inputs'])}."),
+        Formula(
+            "The inputs",
+            r" \qquad ".join(scaled),
+            "Each feature loses the training set's mean and is divided by its standard deviation. The inputs are "
+            f"made from these: {', '.join(INPUTS[name] for name in trial['inputs'])}.",
+        ),
         Formula(
             "Each layer, and the first one's weights at the end",
-            rf"a^{{(l+1)}} = g(\Theta^{{(l)}} a^{{(l)}}) \qquad g(z) = {g} \qquad \Theta^{{(1)}} = {tex_matrix(model.weights_[0].round(2))}",
-            "a⁽ˡ⁾ is layer l's activations, after a 1 for the bias unit. Θ⁽ˡ⁾ has a row for each unit that it feeds. The output layer always uses the sigmoid. Maps of inputs and of ReLU units are scaled to their own largest value.",
+            rf"a^{{(l+1)}} = g(\Theta^{{(l)}} a^{{(l)}}) \qquad g(z) = {g} \qquad \Theta^{{(1)}} = "
+            rf"{tex_matrix(model.weights_[0].round(2))}",
+            "a⁽ˡ⁾ is layer l's activations, after a 1 for the bias unit. Θ⁽ˡ⁾ has a row for each unit that it feeds. "
+            "The output layer always uses the sigmoid. Maps of inputs and of ReLU units are scaled to their own "
+            "largest value.",
         ),
         Formula(
             "The cost at the end",
             r"J = -\frac{1}{m} \sum_{i,k} \left[y_k^{(i)} \log h_k^{(i)} + (1 - y_k^{(i)}) \log (1 - h_k^{(i)})\right]"
-            rf" + \frac{{\lambda}}{{2m}} \sum \Theta^2 = {tex(error)} + {tex(backprop.penalty(model.weights_, trial['lam'], m))} = {tex(J)}",
-            f"hₖ is output k, and yₖ is 1 if the example is of that class. m = {m:,} and λ = {number(trial['lam'])}. The last sum leaves out the bias weights. The chart shows the first term only, so that the two sets compare.",
+            rf" + \frac{{\lambda}}{{2m}} \sum \Theta^2 = {tex(error)} + "
+            rf"{tex(backprop.penalty(model.weights_, trial['lam'], m))} = {tex(J)}",
+            f"hₖ is output k, and yₖ is 1 if the example is of that class. m = {m:,} and λ = {number(trial['lam'])}. "
+            "The last sum leaves out the bias weights. The chart shows the first term only, so that the two "
+            "sets compare.",
         ),
-        Formula("One update", rf"\Theta := \Theta - {tex(trial['alpha'])} {step}", f"Backpropagation finds the slopes ∇J from a batch of {count(r.batch, 'example')}. An epoch uses every training example once.{means}"),
+        Formula(
+            "One update",
+            rf"\Theta := \Theta - {tex(trial['alpha'])} {step}",
+            f"Backpropagation finds the slopes ∇J from a batch of {count(r.batch, 'example')}. An epoch uses every "
+            f"training example once.{means}",
+        ),
     ]
 
 
@@ -150,7 +201,11 @@ def table(trial: Trial[Training]) -> pd.DataFrame:
 
 def judge_size(trial: Trial[Training]) -> Verdict:
     small, larger = (each.result.accuracy["training"][-1] for each in (trial, trial.but(hidden=(5,))))
-    return Verdict("Yes, nearly every point" if small > 0.95 else "No, it under-fits", f"It gets {percent(small)} of its own training examples right. With five hidden units it gets {percent(larger)}.")
+    return Verdict(
+        "Yes, nearly every point" if small > 0.95 else "No, it under-fits",
+        f"It gets {percent(small)} of its own training examples right. With five hidden units it gets "
+        f"{percent(larger)}.",
+    )
 
 
 def judge_noise(trial: Trial[Training]) -> Verdict:
@@ -158,29 +213,48 @@ def judge_noise(trial: Trial[Training]) -> Verdict:
     climbs = free["test"][-1] > 1.2 * free["test"].min()
     return Verdict(
         "It falls, then climbs" if climbs else "It falls and stays down",
-        f"The test cost gets down to {number(free['test'].min(), 2)} and ends at {number(free['test'][-1], 2)}, with the training cost at {number(free['training'][-1], 2)}. With λ = 1 they end at {number(held['test'][-1], 2)} and {number(held['training'][-1], 2)}.",
+        f"The test cost gets down to {number(free['test'].min(), 2)} and ends at {number(free['test'][-1], 2)}, with "
+        f"the training cost at {number(free['training'][-1], 2)}. With λ = 1 they end at "
+        f"{number(held['test'][-1], 2)} and {number(held['training'][-1], 2)}.",
     )
 
 
 def judge_inputs(trial: Trial[Training]) -> Verdict:
     made, raw = (each.result.accuracy["test"][-1] for each in (trial, trial.but(inputs=("x1", "x2"))))
-    return Verdict("Yes, the inputs are enough" if made > 0.9 else "No, it needs hidden units", f"It gets {percent(made)} of the test set right. Given x₁ and x₂ instead, it gets {percent(raw)}.")
+    return Verdict(
+        "Yes, the inputs are enough" if made > 0.9 else "No, it needs hidden units",
+        f"It gets {percent(made)} of the test set right. Given x₁ and x₂ instead, it gets {percent(raw)}.",
+    )
 
 
 LESSON = Lesson(
     title="Network playground",
     question="What do hidden units learn?",
-    intro="Each square is one unit's view of the plane. Press play to watch them turn into features, then change the network. The Data tab has spirals, real data and a page to draw on.",
+    intro="Each square is one unit's view of the plane. Press play to watch them turn into features, then change the "
+    "network. The Data tab has spirals, real data and a page to draw on.",
     source=NoisyClasses(sets=dict.fromkeys(SETS, ()), rows=300, max_rows=1500),
     controls=[
         Several("inputs", "Inputs", ("x1", "x2"), INPUTS),
         Layers("hidden", "Units in each hidden layer", (5, 3)),
-        Menu("activation", "Activation g", "tanh", {"tanh": "tanh", "sigmoid": "Sigmoid", "relu": "ReLU"}, row=(1, 1)),
-        Menu("solver", "Optimiser", "gd", {"gd": "Descent", "adam": "Adam"}, help="Plain gradient descent, or Adam, which gives each weight its own pace and suits an α near 0.03."),
-        NumberMenu("alpha", "Rate α", 0.3, log_steps(0.001, 30, (1, 3)), row=(1.1, 1, 0.9)),
+        Menu("activation", "Activation g", "tanh", {"tanh": "tanh", "sigmoid": "Sigmoid", "relu": "ReLU"}, row=2),
+        Menu(
+            "solver",
+            "Optimiser",
+            "gd",
+            {"gd": "Descent", "adam": "Adam"},
+            help="Plain gradient descent, or Adam, which gives each weight its own pace and suits an α near 0.03.",
+        ),
+        NumberMenu("alpha", "Rate α", 0.3, log_steps(0.001, 30, (1, 3)), row=3),
         NumberMenu("lam", "Penalty λ", 0, [0, *log_steps(0.01, 100, (1, 3))]),
         NumberMenu("batch", "Batch size", 50, (1, 5, 10, 20, 50, 100, inf)),
-        NumberMenu("start", "Start", 1, range(1, 21), row=(0.9, 1.1, 0.9), help="The same number gives the same random weights, so that runs can be compared."),
+        NumberMenu(
+            "start",
+            "Start",
+            1,
+            range(1, 21),
+            row=3,
+            help="The same number gives the same random weights, so that runs can be compared.",
+        ),
         Duration("epochs", "Epochs", 100, (10, 30, 100, 200, 500, 1000, 2000, 5000)),
     ],
     beside=["noise"],
@@ -193,16 +267,28 @@ LESSON = Lesson(
             settings={"data": "circle", "hidden": (2,), "epochs": 200},
             judge=judge_size,
             expected="No, it under-fits",
-            why="A unit in the first hidden layer can only draw one soft, straight edge, as its map shows. Two edges cannot close around anything. Three can.",
+            why="A unit in the first hidden layer can only draw one soft, straight edge, as its map shows. Two edges "
+            "cannot close around anything. Three can.",
             flipped_by={"hidden": (6,)},
         ),
         Experiment(
-            question="A large network, no penalty, and about one label in seven is wrong. What does the test cost do as it trains?",
+            question="A large network, no penalty, and about one label in seven is wrong. What does the test cost do "
+            "as it trains?",
             answers=["It falls and stays down", "It falls, then climbs"],
-            settings={"data": "circle", "noise": 15, "rows": 200, "hidden": (8, 8), "solver": "adam", "alpha": 0.03, "batch": inf, "epochs": 500},
+            settings={
+                "data": "circle",
+                "noise": 15,
+                "rows": 200,
+                "hidden": (8, 8),
+                "solver": "adam",
+                "alpha": 0.03,
+                "batch": inf,
+                "epochs": 500,
+            },
             judge=judge_noise,
             expected="It falls, then climbs",
-            why="It learns the ring first, and then bends around each wrong label. Bends need large weights, which λ makes costly: set λ to 1 and watch them go.",
+            why="It learns the ring first, and then bends around each wrong label. Bends need large weights, which λ "
+            "makes costly: set λ to 1 and watch them go.",
             flipped_by={"lam": 1},
         ),
         Experiment(
@@ -211,13 +297,23 @@ LESSON = Lesson(
             settings={"data": "circle", "hidden": (), "inputs": ("x1x1", "x2x2")},
             judge=judge_inputs,
             expected="Yes, the inputs are enough",
-            why="This is logistic regression on features that you chose, knowing the answer was round. Hidden units are for when nobody knows: they learn their own.",
+            why="This is logistic regression on features that you chose, knowing the answer was round. Hidden units "
+            "are for when nobody knows: they learn their own.",
             flipped_by={"inputs": ("x1", "x2")},
         ),
     ],
     maths=maths,
-    slip="More hidden layers are not always better. They add capacity, but also cost and variance, so choose their number on a cross-validation set. Tune by the test cost here, and it stops being a fair test.",
-    code=lambda t: [backprop.forward, backprop.backward, backprop.gradients, mini_batches, gradient_descent if t["solver"] == "gd" else adam, inputs_from, every_third],
+    slip="More hidden layers are not always better. They add capacity, but also cost and variance, so choose their "
+    "number on a cross-validation set. Tune by the test cost here, and it stops being a fair test.",
+    code=lambda t: [
+        backprop.forward,
+        backprop.backward,
+        backprop.gradients,
+        mini_batches,
+        gradient_descent if t["solver"] == "gd" else adam,
+        inputs_from,
+        every_third,
+    ],
     numbers=numbers,
     table=table,
 )

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from dashboard.charts.classes import Plane, heatmap
 from dashboard.charts.marks import label, line, trace
-from dashboard.charts.palette import CLASSES, FOCUS, INK, MUTED, PAPER, faint
+from dashboard.charts.palette import CLASSES, INK, MUTED, PAPER, faint
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import number, subscript, superscript
 from mlalgos.arrays import Matrix
@@ -63,13 +63,14 @@ class Diagram:
     width: float = 1000
     left: float = 0  # room for the names of the inputs
     right: float = 0  # and of the outputs
+    headroom: float = 0  # between a bias unit and the unit below, if edges have numbers on them
     fill: float = 0.8  # the share of its row that a unit takes up
 
     @cached_property
     def pitch(self) -> float:
         """From one unit of a layer to the next."""
         across = (self.width - self.left - self.right) / (1.75 * len(self.sizes) - 0.75) / self.fill
-        return min((HEIGHT - 115) / (max(self.sizes) + 0.15), across, 210)
+        return min((HEIGHT - 115 - self.headroom) / (max(self.sizes) + 0.15), across, 250)
 
     @property
     def radius(self) -> float:
@@ -78,14 +79,14 @@ class Diagram:
     @cached_property
     def units(self) -> list[Places]:
         xs = np.linspace(self.left + self.radius, self.width - self.right - self.radius, len(self.sizes))
-        middle = (HEIGHT - 25) / 2
+        middle = (HEIGHT - 25 - self.headroom) / 2
         return [
             x + 1j * (middle + self.pitch * ((n - 1) / 2 - np.arange(n))) for x, n in zip(xs, self.sizes, strict=True)
         ]
 
     @cached_property
     def biases(self) -> Places:
-        return np.array([layer[0] + 1j * (self.pitch / 2 + 34) for layer in self.units[:-1]])
+        return np.array([layer[0] + 1j * (self.pitch / 2 + 34 + self.headroom) for layer in self.units[:-1]])
 
     @cached_property
     def ends(self) -> Places:
@@ -104,12 +105,13 @@ class Diagram:
         """A trace for each sign and thickness, however many edges there are. The thickest start at `large`."""
         theta = unrolled(weights)
         size = np.digitize(np.abs(theta), large * np.array([0.08, 0.25, 0.55, 1]))
+        thinning = min(1, (50 / theta.shape[1]) ** 0.5)  # or a large network would be all ink
         traces = []
         for k, (width, opacity) in enumerate(STROKES):
             for colour, signed in [(MUTED, theta == 0), (NEGATIVE, theta < 0), (POSITIVE, theta > 0)]:
                 if (chosen := signed & (size == k)).any():
                     x, y = zip(*(pieces(self.ends[frame]) for frame in chosen), strict=True)
-                    traces.append(line(filmed(x), filmed(y), faint(colour, opacity), width=width))
+                    traces.append(line(filmed(x), filmed(y), faint(colour, opacity), width=max(0.5, width * thinning)))
         return traces
 
     def along_edges(self, share: float) -> Places:
@@ -121,17 +123,28 @@ class Diagram:
         hover = {"text": weight_names(self.sizes), "hovertemplate": "%{text} = %{customdata}<extra></extra>"}
         return trace("scatter", at.real, at.imag, "", mode="none", customdata=filmed(values), **hover)
 
+    def clear_places(self) -> Places:
+        """A place on each edge for its number, as far as can be from other edges and from earlier numbers."""
+        spots = np.array([self.along_edges(share) for share in np.linspace(0, 1, 61)]).T
+        spots = spots.real / 2 + 1j * spots.imag  # a number is twice as wide as it is high
+        chosen: list[complex] = []
+        for k, options in enumerate(spots[:, 11:44]):
+            to_edges = np.abs(options[:, None] - np.delete(spots, k, axis=0).ravel()).min(axis=1)
+            to_numbers = np.abs(options[:, None] - np.array(chosen)).min(axis=1, initial=np.inf)
+            chosen.append(options[np.minimum(to_edges, to_numbers - 26).argmax()])
+        return 2 * np.real(chosen) + 1j * np.imag(chosen)
+
     def written_weights(self, weights: Sequence[Matrix]) -> list[Spec]:
-        """Each weight on a patch of paper, a third of the way along its edge, which is clear of the crossings."""
-        at, texts = self.along_edges(0.3), [number(value, 3) for value in unrolled(weights)[0]]
-        halves = np.array([7.5 * len(text) + 4 for text in texts])
+        """Each weight on a patch of paper."""
+        at, texts = self.clear_places(), [number(value, 3) for value in unrolled(weights)[0]]
+        halves = np.array([8 * len(text) + 4 for text in texts])
         patches = at[:, None] + halves[:, None] * SQUARE.real + 15j * SQUARE.imag
-        return [shapes(patches, PAPER, PAPER, width=0), words(at, texts, share=0.9)]
+        return [shapes(patches, PAPER, PAPER, width=0), words(at, texts)]
 
     def highlight(self, edges: NDArray[np.bool_]) -> Spec:
         """A glow under some edges in each frame."""
         x, y = zip(*(pieces(self.ends[frame]) for frame in edges), strict=True)
-        return line(filmed(x), filmed(y), faint(FOCUS, 0.25), width=12)
+        return line(filmed(x), filmed(y), faint(INK, 0.12), width=13)
 
     def circles(self, lit: NDArray[np.bool_]) -> list[Spec]:
         """Every unit, with a heavier ring on those that a frame is about."""

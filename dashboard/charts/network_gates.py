@@ -11,7 +11,7 @@ from dashboard.charts.network import SQUARE, words
 from dashboard.charts.network_numbers import short, unit_names
 from dashboard.charts.network_training import ABOVE
 from dashboard.charts.palette import BEST, CLASSES, DATA, ERROR, FOCUS, INK, MARKERS, MODEL, MUTED, faint
-from dashboard.stage import Each, Panel
+from dashboard.stage import Each, Panel, Spec
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.backprop import forward
 
@@ -57,9 +57,9 @@ def square_panel(Theta: Sequence[Matrix], X: Matrix, y: Vector, row: NDArray[np.
     plane = Plane(*[np.linspace(-0.3, 1.3, 60)] * 2)
     z, a = forward(Theta, plane.points)
     traces = [probability_shading(plane, a[-1][:, 0], "h(x)"), level_line(plane, z[-1][:, 0], width=1.5)]
-    traces += [dots(*X[y == k].T, CLASSES[k], f"y = {k}", size=14, symbol=MARKERS[k]) for k in (0, 1)]
+    traces += [dots(X[y == k, 0], X[y == k, 1], CLASSES[k], f"y = {k}", size=14, symbol=MARKERS[k]) for k in (0, 1)]
     traces.append(dots(Each(X[row, :1]), Each(X[row, 1:]), INK, size=26, symbol="circle-open", hoverinfo="skip"))
-    ticks = {"tickvals": [0, 1], "zeroline": False, "constrain": "domain"}
+    ticks: Spec = {"tickvals": [0, 1], "zeroline": False, "constrain": "domain"}
     layout = {
         "xaxis": axis("x₁", (-0.3, 1.3), **ticks),
         "yaxis": axis("x₂", (-0.3, 1.3), scaleanchor="x", **ticks),
@@ -69,14 +69,17 @@ def square_panel(Theta: Sequence[Matrix], X: Matrix, y: Vector, row: NDArray[np.
     return Panel("h(x) across the plane", traces, layout, alt="The four inputs, and where h(x) = 0.5.", width=0.95)
 
 
-def features_panel(sides: Sequence[int], counts: Mapping[str, Sequence[int]], chosen: int) -> Panel:
+def features_panel(sides: Sequence[int], counts: Mapping[str, Sequence[int]]) -> Panel:
+    """With a frame for each size of image."""
     traces = []
-    for (name, values), colour, dash in zip(counts.items(), (ERROR, MODEL, DATA), ("solid", "dash", "dot"), strict=True):
-        at = [sides[chosen]], [values[chosen]]
+    for (name, values), colour, dash in zip(
+        counts.items(), (ERROR, MODEL, DATA), ("solid", "dash", "dot"), strict=True
+    ):
+        at = Each([[side] for side in sides]), Each([[value] for value in values])
         traces += [line(sides, values, colour, name, dash=dash), dots(*at, colour, size=11)]
-        traces.append(label(*at, [f" {values[chosen]:,}"], colour, where="top left" if colour == ERROR else "bottom right"))
+        traces.append(label(*at, Each([[f"{value:,}  "] for value in values]), colour, where="top left"))
     layout = {
-        "xaxis": axis("Pixels along each side (log scale)", (sides[0] / 1.2, sides[-1] * 1.7), log=True),
-        "yaxis": axis("How many (log scale)", (1, 5 * max(map(max, counts.values()))), log=True),
+        "xaxis": axis("Pixels along each side (log scale)", (sides[0] / 1.6, sides[-1] * 1.2), log=True),
+        "yaxis": axis("How many (log scale)", (1, 20 * max(map(max, counts.values()))), log=True),
     }
     return Panel("What an image costs", traces, layout, alt=f"{', '.join(counts)} against the size of an image.")

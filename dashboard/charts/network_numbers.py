@@ -29,7 +29,7 @@ def unit_names(sizes: Sequence[int]) -> list[str]:
 def forward_arithmetic(weights: Vector, before: Vector, z: float, a: float) -> str:
     """g(−30 + 20 × 1 + 20 × 0) = g(−10) = 0"""
     products = (f"{plus(w)} × {term(round(x, 3))}" for w, x in zip(weights[1:], before, strict=True))
-    return f"g({number(weights[0])} {' '.join(products)}) = g({short(z)}) = {short(a)}"
+    return f"g({number(weights[0])} {' '.join(products)}) = g({number(round(z, 2 if abs(z) > 4 else 3))}) = {short(a)}"
 
 
 def numbers_panel(
@@ -45,7 +45,9 @@ def numbers_panel(
 ) -> Panel:
     """For each frame: every unit's value, the units and edges to light up, and any δ to write under each unit."""
     sizes = [Theta[0].shape[1] - 1, *map(len, Theta)]
-    diagram = Diagram(sizes, width, left=20, right=30, fill=0.62)
+    diagram = Diagram(
+        sizes, width, left=0, right=30 if deltas else 10, headroom=25, fill=0.62 if len(sizes) < 4 else 0.5
+    )
     weights, at = [T[None] for T in Theta], np.concatenate(diagram.units)
     traces = [
         diagram.highlight(edges),
@@ -59,4 +61,4 @@ def numbers_panel(
     ]
     if deltas:
         traces.append(words(at - 1j * (diagram.radius + 22), Each(deltas), ERROR))
-    return diagram.panel(title, traces, width=width / 600)
+    return diagram.panel(title, traces, width=width / 560)

@@ -19,6 +19,7 @@ from mlalgos.network import NeuralNetwork
 
 MAP_CELLS = 16
 ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}  # a legend that hides nothing
+COMPACT = {"legend": ABOVE, "margin": {"l": 46, "r": 4, "t": 4, "b": 40}}
 
 
 def on_one_scale(a: Matrix, activation: str) -> Matrix:
@@ -38,7 +39,7 @@ def maps_panel(
     kinds = ["input", *[last.activation] * (len(layers) - 2), "sigmoid"]
     outputs = [for_plotly(data.classes[int(k)], 9) for k in last.classes_] if last.sizes_[-1] > 1 else ["h(x)"]
     room = [15 * max(map(len, names)) + 16 for names in (inputs, outputs)]
-    diagram = Diagram(last.sizes_, 920, left=room[0], right=room[1])
+    diagram = Diagram(last.sizes_, 890, left=room[0], right=room[1])
     traces = [
         diagram.maps(k, on_one_scale(a if k else a[:1], kind))
         for k, (a, kind) in enumerate(zip(layers, kinds, strict=True))
@@ -52,7 +53,7 @@ def maps_panel(
         diagram.shapes_of_theta(),
         diagram.readings(weights),
     ]
-    return diagram.panel("What each unit makes of the plane", traces, width=1.5)
+    return diagram.panel("What each unit makes of the plane", traces, width=1.7)
 
 
 def boundary_panel(
@@ -66,13 +67,14 @@ def boundary_panel(
         under = [probability_shading(plane, p[..., 1], "h(x)")]
     else:
         under = [region_shading(plane, classes[p.argmax(axis=2)], len(data.classes))]
+    log_p = np.log(p.clip(1e-300))  # it changes more evenly than p, so its level lines are smoother
     for k in range(1 if len(classes) == 2 else len(classes)):  # where class k is level with its best rival
-        edge = level_line(plane, p[..., k] - np.delete(p, k, axis=2).max(axis=2), colour=INK, width=1.5)
+        edge = level_line(plane, log_p[..., k] - np.delete(log_p, k, axis=2).max(axis=2), colour=INK, width=1.5)
         under += [edge] if len(classes) <= 4 else []
     x, y, _ = data.drawn[data.drawn.index.isin(hollow)].to_numpy().T
     holes = dots(x, y, PAPER, hoverinfo="skip", marker={"color": PAPER, "size": 3.5 if len(data.drawn) <= 120 else 2.8})
-    panel = class_panel(data, "The network's answer", under, [holes], width=1.2)
-    return replace(panel, layout=panel.layout | {"legend": ABOVE, "margin": {"l": 46, "r": 4, "t": 4, "b": 40}})
+    panel = class_panel(data, "The network's answer", under, [holes], width=1.15)
+    return replace(panel, layout=panel.layout | COMPACT)
 
 
 def costs_panel(steps: NDArray[np.int_], costs: Mapping[str, Vector], unit: str = "Epoch") -> Panel:
@@ -85,7 +87,6 @@ def costs_panel(steps: NDArray[np.int_], costs: Mapping[str, Vector], unit: str 
     layout = {
         "xaxis": axis(unit, (-0.04 * last, 1.07 * last), nticks=4),
         "yaxis": axis("Cost, without the λ term", (-0.03 * highest, 1.05 * highest)),
-        "legend": ABOVE,
-        "margin": {"l": 46, "r": 4, "t": 4, "b": 40},
+        **COMPACT,
     }
-    return Panel("Cost", traces, layout, alt=f"The {' and '.join(costs)} cost as it learns.", width=0.75)
+    return Panel("Cost", traces, layout, alt=f"The {' and '.join(costs)} cost as it learns.", width=0.8)

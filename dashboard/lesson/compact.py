@@ -10,21 +10,28 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.lesson.controls import Choice, Control, Report, Slider, bind
 from dashboard.lesson.definition import Trial
+from dashboard.lesson.frame import RAIL_PIXELS
 from dashboard.text import number
 from mlalgos import InputError
 
 ROW = "compact.row"
 
 
+def cells(count: int) -> list[DeltaGenerator]:
+    """Equal cells side by side. Streamlit's columns would refuse to be so narrow."""
+    row = st.container(horizontal=True, gap="xxsmall", wrap=False)
+    return [row.container(width=(RAIL_PIXELS - 4 * (count - 1)) // count) for _ in range(count)]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Cell(Control):
-    """The first control of a row gives the widths of its cells, and those after it fill the rest."""
+    """The first control of a row says how many cells it has, and those after it fill the rest."""
 
-    row: Sequence[float] = ()
+    row: int = 0
 
     def cell(self) -> DeltaGenerator:
         if self.row:
-            st.session_state[ROW] = list(st.columns(self.row, gap="xsmall", wrap=False))
+            st.session_state[ROW] = cells(self.row)
         free = st.session_state.get(ROW)
         return free.pop(0) if free else st.container()
 
@@ -115,7 +122,7 @@ class Layers(Control):
         sizes = [*value, *[0] * (self.deepest - len(value))]
         with st.container(gap="xxsmall"):
             st.markdown(f":small[{self.label}]", help=self.help)
-            for k, column in enumerate(st.columns(self.deepest, gap="xxsmall", wrap=False)):
+            for k, column in enumerate(cells(self.deepest)):
 
                 def resize(size: int, k: int = k) -> None:
                     report([*sizes[:k], size, *sizes[k + 1 :]])

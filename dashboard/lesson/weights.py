@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.lesson.compact import cells
 from dashboard.lesson.controls import Grid, Report, bind
 from dashboard.lesson.definition import Trial
 from mlalgos import InputError
@@ -32,7 +33,7 @@ class Weights(Grid):
         with st.container(gap="xxsmall"):
             st.markdown(f":small[{self.label}]", help=self.help)
             for i, row in enumerate(rows):
-                for j, column in enumerate(st.columns(len(row), gap="xxsmall", wrap=False)):
+                for j, column in enumerate(cells(len(row))):
 
                     def report_one(new: float, i: int = i, j: int = j) -> None:
                         rows[i][j] = new

@@ -1,0 +1,159 @@
+"""The claims of lessons 4.1 to 4.3 that no experiment covers, and the diagram that they share."""
+
+from math import inf
+
+import numpy as np
+import pytest
+
+from dashboard.charts.network import NEGATIVE, POSITIVE, Diagram, weight_names
+from dashboard.lesson import trials
+from mlalgos import backprop
+from mlalgos.gradient_check import two_sided
+from mlalgos.logistic import LogisticRegression
+from mlalgos.network_studies import distinct_units
+from tests.lessons.helpers import LESSONS, at_frame, open_page, rerun, settled, trial_of, visit_of
+
+PLAYGROUND = LESSONS["network_playground"]
+NOISY = PLAYGROUND.experiments[1].settings
+
+
+def scene_of(slug, **changes):
+    return trials.run(LESSONS[slug], settled(LESSONS[slug], changes)).scene
+
+
+def test_each_edge_joins_the_right_units_and_shows_its_sign_and_size():
+    diagram = Diagram([2, 1])
+    thin, thick, bias = sorted(
+        diagram.edges([np.array([[[-9.0, 0.01, 3]]])], large=4), key=lambda t: t["line"]["width"]
+    )
+    starts = [diagram.units[0][0], diagram.units[0][1], diagram.biases[0]]
+    for edge, start, colour in zip([thin, thick, bias], starts, [POSITIVE, POSITIVE, NEGATIVE], strict=True):
+        assert edge["y"][:2] == pytest.approx([start.imag, diagram.units[1][0].imag], abs=1)
+        assert edge["line"]["color"].startswith(colour)
+    assert weight_names([2, 1]) == ["Θ⁽¹⁾₁₀", "Θ⁽¹⁾₁₁", "Θ⁽¹⁾₁₂"]
+
+
+def test_each_map_lies_on_its_own_unit_the_right_way_up():
+    diagram, values = Diagram([2, 1]), np.zeros((1, 16, 2))
+    values[0, -4:, 0] = 1  # the top row of the first unit's map
+    image = diagram.maps(0, values)
+    (row,) = np.flatnonzero((image["z"] == 255).any(axis=1))
+    assert image["y"][row] == pytest.approx(diagram.units[0][0].imag + 0.75 * diagram.radius)
+
+
+@pytest.mark.parametrize(("gate", "truth"), [("and", "0001"), ("or", "0111"), ("not", "1100"), ("xnor", "1001")])
+@pytest.mark.parametrize("learn", [False, True])
+def test_the_gates_work(gate, truth, learn):
+    h = trial_of("forward_propagation", gate=gate, learn=learn).result.h
+    assert h == pytest.approx(list(map(int, truth)), abs=0.02)
+
+
+def test_one_unit_is_logistic_regression():
+    X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    model = LogisticRegression().fit(X, [0, 1, 1, 1])
+    h = trial_of("forward_propagation", gate="or", theta_or=[model.theta_]).result.h
+    assert h == pytest.approx(model.predict_proba(X)[:, 1])
+
+
+def test_a_small_image_has_three_million_products():
+    assert trial_of("forward_propagation").result.image(50)["quadratic features"] == 3_126_250
+
+
+def test_typing_a_weight_changes_that_weight():
+    lesson = LESSONS["forward_propagation"]
+    app = open_page(lesson)
+    app.get_by_key("forward_propagation.theta1.1.0").set_value(-5.0)
+    assert visit_of(rerun(app), lesson).settings["theta1"] == ((-30, 20, 20), (-5, -20, -20))
+
+
+@pytest.mark.parametrize("hidden", ["2", "3", "2_2"])
+def test_the_bars_fill_in_backwards_to_the_example_s_true_gradient(hidden):
+    trial = trial_of("backpropagation", hidden=hidden, example=7)
+    r, y = trial.result, trial.data.table.to_numpy()[[6], 2:]
+    measured = two_sided(
+        lambda theta: backprop.cost(backprop.roll(theta, r.sizes), r.a[0][None], y), backprop.unroll(r.Theta)
+    )
+    bars = scene_of("backpropagation", hidden=hidden, example=7).panels[1].traces[0]["x"].values
+    assert bars[-1] == pytest.approx(measured, abs=1e-8)
+    assert (bars[:, -1] != 0).argmax() < (bars[:, 0] != 0).argmax()
+
+
+@pytest.mark.parametrize(("way", "power"), [("one-sided", 1), ("two-sided", 2)])
+def test_differences_err_by_a_power_of_epsilon_until_round_off(way, power):
+    errors = trial_of("backpropagation", view="check").result.differences(way)
+    assert np.log10(errors[-3] / errors[-4]) == pytest.approx(power, abs=0.05)
+    assert errors[0] > 100 * errors.min()
+
+
+@pytest.mark.parametrize("start", ["zero", "equal"])
+@pytest.mark.parametrize("hidden", ["2", "3", "2_2"])
+def test_equal_weights_move_but_stay_equal(start, hidden):
+    models = trial_of("backpropagation", view="train", start=start, hidden=hidden).result.models
+    assert {distinct_units(Theta) for model in models for Theta in model.weights_} == {1}
+    assert models[-1].cost_ < models[0].cost_
+
+
+def test_the_playground_s_units_learn_features_of_their_own():
+    r = trial_of("network_playground").result
+    assert distinct_units(r.models[-1].weights_[0]) == 5
+    assert r.accuracy["test"][0] < 0.75 < 0.95 < r.accuracy["test"][-1]
+
+
+def test_the_penalty_cures_over_fitting():
+    def test_cost(lam, seed):
+        return trial_of("network_playground", **NOISY, lam=lam, seed=seed).result.cost["test"][-1]
+
+    assert sum(test_cost(1, seed) < 0.7 * test_cost(0, seed) for seed in range(10)) >= 9
+
+
+def test_training_for_longer_continues_the_same_run():
+    short, long = (trial_of("network_playground", epochs=epochs).result.models[-1] for epochs in (100, 200))
+    assert np.array_equal(long.at(100).theta_, short.theta_)
+
+
+def test_the_start_is_kept_until_another_is_chosen():
+    usual, faster, other = (
+        trial_of("network_playground", **changes).result.models[0].theta_
+        for changes in ({}, {"alpha": 1, "batch": 10}, {"start": 2})
+    )
+    assert np.array_equal(usual, faster)
+    assert not np.allclose(usual, other)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({}, "it fits"),
+        ({"data": "penguins"}, "it fits"),
+        ({"hidden": (1,), "epochs": 500}, "under-fits"),
+        (NOISY, "over-fits"),
+        ({"epochs": 10}, "still learning"),
+        ({"alpha": 30}, "Lower α"),
+        ({"alpha": 10, "lam": 100}, "λ = 100"),
+        ({"data": "draw", "points": [(-1, (2, 2, 0)), (-2, (7, 7, 3))]}, "untested"),
+        ({"hidden": (), "batch": 1, "epochs": 5000}, "stops at 20,000 updates"),
+    ],
+)
+def test_the_outcome_names_what_happened(changes, words):
+    assert words in at_frame(scene_of("network_playground", **changes).outcome, 0)
+
+
+def test_noise_changes_its_share_of_the_labels_and_nothing_else():
+    clean, noisy = (
+        trial_of("network_playground", data="blobs4", rows=inf, noise=n, epochs=10).data.table for n in (0, 20)
+    )
+    assert (clean != noisy).mean().tolist() == pytest.approx([0, 0, 0.2], abs=0.03)
+
+
+def test_the_usual_film_is_small():
+    assert len(trials.run(PLAYGROUND, PLAYGROUND.defaults).encoded) < 600_000
+
+
+def test_the_compact_controls_change_their_settings():
+    app = open_page(PLAYGROUND)
+    for key, value in [("hidden.2", 2), ("hidden.0", 0), ("inputs", ["x1x2", "x1"]), ("inputs", []), ("noise", 10)]:
+        app.get_by_key(f"network_playground.{key}").set_value(value)
+        app = rerun(app)
+    next(button for button in app.button if button.label == "Train for longer").click()
+    changed = {"hidden": (3, 2), "inputs": ("x1", "x1x2"), "noise": 10, "epochs": 200}
+    assert visit_of(rerun(app), PLAYGROUND).settings == {**PLAYGROUND.defaults, **changed}
