@@ -3,11 +3,12 @@
 import ast
 import inspect
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
-from dashboard.lesson.definition import Lesson, Trial
+from dashboard.lesson.definition import Lesson, Settings, Trial
+from dashboard.lesson.slow import SlowLesson
 
 
 @cache
@@ -53,17 +54,29 @@ def names_used(node: ast.AST) -> Iterable[str]:
     return [name.id for name in names if name.id not in local]
 
 
+def calls(lesson: Lesson[Any]) -> tuple[str, ...]:
+    """The functions that lead from the data to the result."""
+    return (lesson.prepare.__name__, lesson.run.__name__) if isinstance(lesson, SlowLesson) else (lesson.run.__name__,)
+
+
 def run_source(lesson: Lesson[Any]) -> str:
-    return source_of(lesson.run.__module__, (lesson.run.__name__,))[1]
+    return source_of(lesson.run.__module__, calls(lesson))[1]
+
+
+def call(function: Callable[..., Any], first: str, settings: Settings) -> str:
+    arguments = [*filter(None, [first]), *(f"{name}={value!r}" for name, value in settings.items())]
+    return f"{function.__name__}(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
 
 
 def take_away(lesson: Lesson[Any], trial: Trial[Any]) -> str:
     assert lesson.numbers is not None
-    run, numbers = lesson.run.__name__, lesson.numbers.__name__
-    imports, code = source_of(lesson.run.__module__, (run, numbers, *(["pd"] if lesson.source else [])))
-    data = f"data = {lesson.source.as_code(trial.data)}\n\n" if lesson.source else ""
-    arguments = "".join(f"    {name}={value!r},\n" for name, value in lesson.arguments(trial.settings).items())
-    first = "    data,\n" if lesson.source else ""
+    numbers = lesson.numbers.__name__
+    imports, code = source_of(lesson.run.__module__, (*calls(lesson), numbers, *(["pd"] if lesson.source else [])))
+    imports = "\n".join(dict.fromkeys([*getattr(lesson.source, "imports", "").splitlines(), *imports.splitlines()]))
+    setup, first = (f"data = {lesson.source.as_code(trial.data)}\n\n", "data") if lesson.source else ("", "")
+    if isinstance(lesson, SlowLesson):
+        setup += f"prepared = {call(lesson.prepare, first, lesson.preparing(trial.settings))}\n"
+        first = "prepared"
     return f'''"""{lesson.title}: the lesson's own code, settings and data. Run it where mlalgos is installed."""
 
 import sys
@@ -74,8 +87,7 @@ import sys
 {code}
 
 
-{data}result = {run}(
-{first}{arguments})
+{setup}result = {call(lesson.run, first, lesson.arguments(trial.settings))}
 sys.stdout.reconfigure(encoding="utf-8")  # for θ and α, wherever the output is sent
 for name, value in {numbers}(result).items():
     print(f"{{name}}: {{value:.6g}}")

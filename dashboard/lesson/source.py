@@ -42,7 +42,7 @@ class Source(Protocol):
         """The data alone, to show when nothing can be run on them."""
 
     def as_code(self, data: Any) -> str:
-        """An expression for the take-away script."""
+        """An expression for the take-away script. If it needs more than `pd`, give the source `imports` too."""
 
     def draw(self, visit: Visit, data: Any) -> None:
         """The Data tab."""

@@ -64,6 +64,10 @@ def act(visit: Visit, action: dict[str, Any]) -> None:
             for panel in visit.run.scene.panels:
                 if panel.handle:
                     visit.change(panel.handle.sets(x, y))
+        case "pad":
+            for panel in visit.run.scene.panels:
+                if panel.pad:
+                    visit.change({panel.pad.setting: action["strokes"]})
         case "sweep" if (film := visit.run.scene.film) and film.sweeps:
             visit.change({film.sweeps: action["value"]})
         case "share":

@@ -10,6 +10,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.intake.datasets import Dataset
+from dashboard.lesson import slow
 from dashboard.lesson.definition import Lesson, Settings, Trial
 from dashboard.stage import Scene, wire
 from mlalgos import ConvergenceWarning, InputError
@@ -66,22 +67,38 @@ def run(lesson: Lesson[Any], settings: Settings, upload: Dataset | None = None) 
     source, arguments = lesson.source, lesson.arguments(settings)
     chosen = {control.name: settings[control.name] for control in source.controls} if source else {}
     view: Hashable = source.view(settings, upload) if source else None
+    private = upload.runs if upload and source and source.private(settings) else None
+    prepared: list[Any] = []
+
+    def inputs(data: Any) -> list[Any]:
+        if source:
+            source.check(data)
+        return [] if data is None else [data.table]
+
+    def load() -> Any:
+        return source.load(settings, upload) if source else None
 
     def compute() -> Run:
-        data = source.load(settings, upload) if source else None
+        data = load()
         try:
-            if source:
-                source.check(data)
-            result, problem = lesson.run(*([] if data is None else [data.table]), **arguments), ""
+            result, problem = lesson.run(*(prepared or inputs(data)), **arguments), ""
         except InputError as error:
             result, problem = None, str(error)
         return Run(lesson, {**chosen, **arguments}, data, result, problem)
 
+    if isinstance(lesson, slow.SlowLesson):  # outside Streamlit's cache, which would replay the progress bar
+        chosen |= lesson.preparing(settings)
+        kept = slow.KEPT if private is None else private
+        try:
+            prepared = [lesson.prepared(repr((lesson.slug, view, chosen)), lambda: inputs(load()), settings, kept)]
+        except InputError as error:
+            return Run(lesson, {**chosen, **arguments}, load(), None, str(error))
+
     # Streamlit hashes only a sample of a large array, so the key names the data by its digest instead.
     key = repr((lesson.slug, view, chosen, arguments))
-    if not (upload and source and source.private(settings)):
+    if private is None:
         return shared(key, compute)
-    upload.runs[key] = found = upload.runs.get(key) or compute()
+    private[key] = found = private.get(key) or compute()
     return found
 
 

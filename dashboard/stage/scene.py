@@ -16,6 +16,7 @@ from mlalgos.arrays import Matrix, Vector
 Spec: TypeAlias = dict[str, Any]
 Tone: TypeAlias = Literal["plain", "good", "warn"]
 MAX_FRAMES = 200
+MAX_STROKES, MAX_POINTS = 20, 400  # on a pad
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,17 @@ class Points:
 
 
 @dataclass(frozen=True)
+class Pad:
+    """Covers a panel with a square to draw on. Each stroke changes the `Drawing` named by `setting`."""
+
+    setting: str
+    strokes: Sequence[Sequence[int]]
+    caption: Text = ""  # right under the pad, where it can be seen while drawing on a phone
+    example: bool = False  # if so, the first stroke replaces what is there
+    most_points: int = MAX_POINTS
+
+
+@dataclass(frozen=True)
 class Panel:
     title: str
     traces: Sequence[Spec]
@@ -89,6 +101,7 @@ class Panel:
     width: float = 1  # relative to the other panels
     points: Sequence[Points] = ()
     handle: Handle | None = None
+    pad: Pad | None = None
     text_height: float | None = None  # in the axes' units, for text that must shrink with the panel
 
 

@@ -5,15 +5,16 @@
 
 import { Brush } from "./brush.js"
 import { button, element, setText } from "./dom.js"
+import { Pad } from "./pad.js"
 import { Panel } from "./panel.js"
 import { savePicture } from "./picture.js"
 import { Player } from "./player.js"
 import { listen } from "./pointer.js"
 import { resolve, unpack } from "./values.js"
 
-await new Promise((onload, onerror) => {
-  document.head.append(element("link", { rel: "stylesheet", href: new URL("stage.css", import.meta.url), onload, onerror }))
-})
+await Promise.all(["stage.css", "pad.css"].map((name) => new Promise((onload, onerror) => {
+  document.head.append(element("link", { rel: "stylesheet", href: new URL(name, import.meta.url), onload, onerror }))
+})))
 
 const stages = new WeakMap()
 
@@ -107,6 +108,7 @@ class Stage {
       this.row.append(panel.root)
     }
     this.panels.forEach((panel, i) => panel.load(this.scene.panels[i], this.state.view))
+    for (const panel of this.panels) if (panel.spec.pad) panel.pad ??= new Pad(panel, this)
     this.player.load(this.scene.film)
     this.outcome.dataset.tone = this.scene.tone
     const editable = this.scene.panels.find((panel) => panel.points.length)
@@ -141,6 +143,7 @@ class Stage {
     this.outcome.ariaLive = this.player.playing || this.held ? "off" : "polite"
     setText(this.outcome, resolve(this.scene.outcome, this.moment))
     setText(this.working, resolve(this.scene.working, this.moment))
+    this.panels.forEach((panel) => panel.pad?.draw())
     this.root.dataset.frame = this.player.frame
   }
 
