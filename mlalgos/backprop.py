@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from mlalgos.arrays import Matrix, Vector
+from mlalgos.logistic import log_cost, sigmoid
 
 Weights: TypeAlias = Sequence[Matrix]
 
@@ -21,11 +22,6 @@ class Activation(NamedTuple):
 
     g: Callable[[Matrix], Matrix]
     slope: Callable[[Matrix], Matrix]
-
-
-def sigmoid(z: Matrix) -> Matrix:
-    """g(z) = 1 / (1 + e⁻ᶻ), in a form that cannot overflow."""
-    return 0.5 + 0.5 * np.tanh(z / 2)
 
 
 SIGMOID = Activation(sigmoid, lambda a: a * (1 - a))
@@ -66,7 +62,7 @@ def gradients(Theta: Weights, a: list[Matrix], delta: list[Matrix], lam: float =
 
 def cross_entropy(z: Matrix, Y: Matrix) -> float:
     """1/m Σᵢ Σₖ [−yₖ log hₖ − (1 − yₖ) log(1 − hₖ)], from the output layer's z, so never log(0)."""
-    return float(np.sum(np.maximum(z, 0) - Y * z + np.log1p(np.exp(-np.abs(z))))) / len(Y)
+    return float(log_cost(z, Y).sum()) / len(Y)
 
 
 def penalty(Theta: Weights, lam: float, m: int) -> float:

@@ -1,6 +1,6 @@
 """A neural network that classifies. Its formulas are in `backprop`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
@@ -29,6 +29,7 @@ class NeuralNetwork(Model, Classifier):
     update after every `batch_size` examples (all of them by default). A step is one pass through the
     examples, and the run ends after `n_steps`, or once no slope of J is steeper than `tol`.
     `start` is "random", "zero", or a list of Θ matrices. Features are used as given, so scale them first.
+    `watch`, if given, is told each step's number and J as training goes.
     """
 
     hidden: int | Sequence[int] = (25,)
@@ -42,6 +43,7 @@ class NeuralNetwork(Model, Classifier):
     start: str | Sequence[ArrayLike] = "random"
     dtype: str = "float64"
     seed: int = 0
+    watch: Callable[[int, float], None] | None = None
 
     @property
     def weights_(self) -> list[Matrix]:
@@ -90,6 +92,8 @@ class NeuralNetwork(Model, Classifier):
         Y = backprop.targets(codes, len(self.classes_))
         self.sizes_, self.activation_ = (X.shape[1], *layer_sizes(self.hidden), Y.shape[1]), self.activation
         loop = self._loop(X.astype(self.dtype, copy=False), Y.astype(self.dtype))
+        if self.watch:
+            loop = watched(loop, self.watch)
         history = record(loop, self.n_steps, lambda step: bool(np.abs(step.gradient).max() < self.tol))
         return history, self._advice(ending(history), X)
 
@@ -150,6 +154,13 @@ class NeuralNetwork(Model, Classifier):
         if self.solver == "gd" and limit < min(alpha, 10):
             return f"λ = {self.lam:g} makes J too steep for α = {alpha:g}. Lower α below {limit:.3g}, or lower λ."
         return f"Steps with α = {alpha:g} overshoot. Lower α: try {alpha / 10:.3g}.{unscaled}"
+
+
+def watched(loop: Iterator[Step], watch: Callable[[int, float], None]) -> Iterator[Step]:
+    """The same steps, each announced as it is reached."""
+    for t, step in enumerate(loop):
+        watch(t, step.cost)
+        yield step
 
 
 def layer_sizes(hidden: int | Sequence[int]) -> list[int]:

@@ -154,6 +154,12 @@ def test_units_that_start_at_zero_stay_alike():
     assert rows == pytest.approx(np.tile(rows[0], (3, 1)))
 
 
+def test_a_watcher_is_told_of_every_step():
+    told = []
+    history = NeuralNetwork(n_steps=4, watch=lambda *news: told.append(news)).fit(X, y).history_
+    assert told == list(zip(range(5), history.cost, strict=True))
+
+
 def test_the_seed_decides_the_run():
     a, b, c = (NeuralNetwork(solver="adam", batch_size=9, n_steps=3, seed=s).fit(X, y).theta_ for s in (1, 1, 2))
     assert np.array_equal(a, b)
