@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlalgos.arrays import Matrix, Vector
+from mlalgos.kernels import EPSILON
 from mlalgos.margin import Solution, cost
 
 Rows: TypeAlias = NDArray[np.intp]
@@ -25,17 +26,23 @@ def smo(gram: Gram, y: Vector, C: float, tol: float) -> Iterator[Solution]:
     """Each step improves a few hundred examples' a, so that K is never needed whole."""
     low, high = np.minimum(0, C * y), np.maximum(0, C * y)
     a, g, moved = np.zeros(len(y)), y, np.arange(0)
+    largest = 0.0  # of the kernel values met so far
     while True:
         rising, falling = np.where(a < high, g, -np.inf), np.where(a > low, g, np.inf)
         free = (low < a) & (a < high)  # these lie on the margin, where g = θ₀
         theta0 = g[free].mean() if free.any() else (rising.max() + falling.min()) / 2
         error, theta_squared = rising.max() - falling.min(), float(a @ (y - g))
         J = cost(y * (y - g + theta0), theta_squared, C)
-        yield Solution(np.append(theta0, a), np.abs(a), J, float(a @ y) - theta_squared / 2, error)
+        blur = EPSILON * largest * np.abs(a).max()  # the round-off in g, which no error can be known to be below
+        yield Solution(np.append(theta0, a), np.abs(a), J, float(a @ y) - theta_squared / 2, max(error, blur))
+        if blur >= error:
+            return
 
         work = working_set(rising, falling, free, moved)
         enough = tol if len(work) == len(y) else max(tol, error / 5)
-        improved = improve(gram(work, work), a[work], g[work], low[work], high[work], enough)
+        K = gram(work, work)
+        largest = max(largest, K.diagonal().max())
+        improved = improve(K, a[work], g[work], low[work], high[work], enough)
         change = improved - a[work]
         if not change.any():  # round-off allows no more
             return

@@ -65,10 +65,7 @@ class SVM(Classifier):
 
     def decision_function(self, X: ArrayLike) -> Matrix:
         """The score z of each example: positive for the later class, or a column for each of many classes."""
-        if hasattr(self, "history_") and self._kernel.func is kernels.string:
-            examples: NDArray[Any] = as_texts(X)
-        else:
-            examples = self._like_training(X)
+        examples = self._checked(X)
         theta = np.array([run[-1].theta for run in self.history_]).T
         if self.solver_ == "interior":
             z = examples @ theta[1:]
@@ -87,8 +84,12 @@ class SVM(Classifier):
 
     def gram(self, X: ArrayLike) -> Matrix:
         """The Gram matrix of some examples under the fitted kernel: Kᵢⱼ = k(x⁽ⁱ⁾, x⁽ʲ⁾)."""
-        examples = as_texts(X) if self.kernel == "string" else self._like_training(X)
+        examples = self._checked(X)
         return self._kernel(examples, examples)
+
+    def similarities(self, X: ArrayLike) -> Matrix:
+        """The course's features f: a row for each x, holding k(x, l) for every training example l."""
+        return self._kernel(self._checked(X), self._examples)
 
     def at(self, t: int) -> Self:
         """This model as it stood after t steps."""
@@ -143,11 +144,11 @@ class SVM(Classifier):
         function, names = KERNELS[self.kernel]
         self._kernel = partial(function, **{name: getattr(self, name) for name in names})
         signs = [np.where(codes == k, 1.0, -1.0) for k in ([1] if len(classes) == 2 else range(len(classes)))]
+        self._examples = X.copy()
         self._origin = X.mean(axis=0) if self.kernel == "linear" else 0.0
         if self.solver_ == "interior":
             loops = [interior_point(X, y, self.C) for y in signs]
         else:
-            self._examples = X.copy()
             gram = self._gram_source(X)
             loops = [smo(gram, y, self.C, self.tol) for y in signs]
         self.history_ = [
@@ -157,6 +158,10 @@ class SVM(Classifier):
         if self.advice_:
             message = f"SVM had not converged after {self.n_steps_} steps. {self.advice_}"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+    def _checked(self, X: ArrayLike) -> NDArray[Any]:
+        reads_texts = hasattr(self, "history_") and self._kernel.func is kernels.string
+        return as_texts(X) if reads_texts else self._like_training(X)
 
     def _check_settings(self) -> None:
         require_choice("kernel", self.kernel, tuple(KERNELS))

@@ -117,6 +117,12 @@ def test_many_classes_are_one_vs_all():
     assert ours.predict(X).tolist() == theirs.predict(X).tolist()
 
 
+def test_theta_weighs_the_similarities_to_the_landmarks():
+    X, y = noisy()
+    model = SVM(kernel="gaussian").fit(X[:50], y[:50])
+    assert model.theta_[0] + model.similarities(X) @ model.theta_[1:] == pytest.approx(model.decision_function(X))
+
+
 def test_the_string_kernel_takes_texts():
     texts, y = ["win a prize", "free prize", "see you soon", "are you home", "ok"], [1, 1, 0, 0, 0]
     model = SVM(kernel="string", C=10).fit(pd.Series(texts), y)

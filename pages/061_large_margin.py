@@ -1,0 +1,307 @@
+"""Lesson 6.1: the hinge cost, the margin and the support vectors."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dashboard import navigation
+from dashboard.charts import dots, palette
+from dashboard.charts.margins import hinge_panel, margin_panel, trade_panel
+from dashboard.lesson import (
+    Choice,
+    Classes,
+    Experiment,
+    Formula,
+    Lesson,
+    Numbers,
+    Slider,
+    Sweep,
+    Toggle,
+    Trial,
+    Verdict,
+)
+from dashboard.lesson.controls import Control
+from dashboard.stage import Each, Film, Handle, Scene
+from dashboard.text import count, number, percent, plus, tex
+from mlalgos.arrays import Matrix, Vector
+from mlalgos.features import round_units, with_ones
+from mlalgos.interior_point import interior_point, newton_step
+from mlalgos.margin import cost, hinge, margin
+from mlalgos.svm import SVM
+
+CS = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]
+
+
+@dataclass
+class Fit:
+    model: SVM
+    rows: NDArray[np.bool_]  # which examples it was trained on
+    yz: Vector  # of every example
+
+
+@dataclass
+class Fits:
+    by_C: dict[float, Fit]
+    raw: Matrix  # the examples, with any outlier last
+    y: Vector
+    origin: Vector
+    unit: Vector
+    clean: Vector  # θ for the largest C, without the outlier
+
+
+def intruder(X: Matrix, y: Vector, theta: Vector) -> Vector:
+    """A place for an example of y = 1 at z = −0.8: beside the other class, and towards one end of it."""
+    others, normal = X[y == 0], theta[1:]
+    along = others @ [-normal[1], normal[0]]
+    end = others[np.argmax(np.abs(along - along[np.argmax(others @ normal)]))]
+    return end + (-0.8 - theta[0] - end @ normal) * normal / max(np.sum(normal**2), 0.1)
+
+
+def run(data: pd.DataFrame, outlier: bool, place: tuple[float, ...], keep: str) -> Fits:
+    raw, y = data.to_numpy()[:, :-1], data.to_numpy()[:, -1]
+    origin, unit = np.array([round_units(column, centred=True) for column in raw.T]).T
+    X = (raw - origin) / unit
+    clean = SVM(C=CS[-1]).fit(X, y).theta_
+    if outlier:
+        raw = np.vstack([raw, place or origin + unit * intruder(X, y, clean).round(2)])
+        X, y = (raw - origin) / unit, np.append(y, 1)
+    fits = {}
+    for C in CS:
+        model, rows = SVM(C=C).fit(X, y), np.ones(len(y), bool)
+        chosen = {"all": rows, "support": model.alpha_ > 0, "others": model.alpha_ == 0}[keep]
+        if not chosen.all() and len(np.unique(y[chosen])) == 2:
+            model, rows = SVM(C=C).fit(X[chosen], y[chosen]), chosen
+        fits[C] = Fit(model, rows, (2 * y - 1) * (with_ones(X) @ model.theta_))
+    return Fits(fits, raw, y, origin, unit, clean)
+
+
+def numbers(r: Fits) -> dict[str, float]:
+    return {
+        f"{name} at C = {C:g}": value
+        for C, fit in r.by_C.items()
+        for name, value in [("J", fit.model.cost_), ("support vectors", len(fit.model.support_))]
+    }
+
+
+def scene(trial: Trial[Fits]) -> Scene:
+    r, data, fits = trial.result, trial.data, list(trial.result.by_C.values())
+    thetas = [fit.model.theta_ for fit in fits]
+    marks = []
+    if trial["keep"] != "all":
+        gone = [r.raw[~fit.rows] for fit in fits]
+        x, y = (Each([rows[:, j] for rows in gone]) for j in (0, 1))
+        marks.append(dots(x, y, palette.faint(palette.PAPER, 0.8), size=14, hoverinfo="skip"))
+    if trial["outlier"]:
+        marks.insert(0, dots(r.raw[-1:, 0], r.raw[-1:, 1], palette.CLASSES[1], size=12, symbol=palette.MARKERS[1]))
+    supports = [r.raw[fit.rows][fit.model.support_] for fit in fits]
+    plane = margin_panel(data, thetas, supports, r.origin, r.unit, r.clean if trial["outlier"] else None, marks)
+    if trial["outlier"]:
+        plane = replace(plane, handle=Handle(r.raw[-1], lambda x, y: {"place": (x, y)}, "outlier"))
+    margins = np.array([min(margin(theta), 1e6) for theta in thetas])
+    hinges = np.array([hinge(fit.yz[fit.rows]).sum() for fit in fits])
+    scaling = (
+        f"x{j} = ({name} {plus(-at)}) / {number(unit)}"
+        for j, name, at, unit in zip("₁₂", data.features, r.origin, r.unit, strict=True)
+    )
+    return Scene(
+        [plane, hinge_panel(np.array([fit.yz for fit in fits]), r.y), trade_panel(CS, margins, hinges)],
+        Each([outcome(C, fit, trial["outlier"], trial["keep"]) for C, fit in r.by_C.items()]),
+        working=Each([working(C, fit) for C, fit in r.by_C.items()]),
+        film=Film("C", CS, sweeps="C"),
+        note=f"{', '.join(scaling)}. The margin is measured in those units.",
+    )
+
+
+def width(fit: Fit) -> str:
+    distance = margin(fit.model.theta_)
+    return number(distance, 3) if distance < 1000 else "over 1,000"
+
+
+def outcome(C: float, fit: Fit, outlier: bool, keep: str) -> str:
+    words = (
+        f"At C = {number(C)} the margin is {width(fit)}, held up by {len(fit.model.support_):,} of the "
+        f"{count(int(fit.rows.sum()), 'example')}, with {np.sum(fit.yz[fit.rows] <= 0):,} on the wrong side."
+    )
+    if fit.model.advice_:
+        return f"{words} The solver stopped short of the optimum: move any far-flung point nearer."
+    if keep != "all":
+        left_out = f"Left out, and faded: {np.sum(~fit.rows):,}."
+        return f"{words} {left_out if not fit.rows.all() else 'At this C there are none that can be left out.'}"
+    if not outlier:
+        return f"{words} Drag a point with no ring: nothing moves until it enters the margin."
+    if fit.yz[-1] <= 0:
+        return f"{words} The boundary gives up on the outlier, and pays for it instead. Raise C."
+    if fit.model.alpha_[-1] == 0:
+        return f"{words} The outlier is clear of the margin, so it has no say."
+    return f"{words} The boundary has moved to get the outlier right."
+
+
+def working(C: float, fit: Fit) -> str:
+    theta, paid = fit.model.theta_.round(6), round(hinge(fit.yz[fit.rows]).sum(), 5)
+    return (
+        f"z = {number(theta[0])} {plus(theta[1])} x₁ {plus(theta[2])} x₂\n"
+        f"J = C Σ hinge + ½‖θ‖² = {number(C)} × {number(paid)} + ½ × {number(float(theta[1:] @ theta[1:]))} = "
+        f"{number(fit.model.cost_)}"
+    )
+
+
+def maths(trial: Trial[Fits]) -> list[Formula]:
+    C, fit = trial["C"], trial.result.by_C[trial["C"]]
+    theta, paid = fit.model.theta_.round(6), round(hinge(fit.yz[fit.rows]).sum(), 5)
+    return [
+        Formula(
+            "The cost",
+            r"J(\theta) = C \sum_{i=1}^m \max\left(0,\ 1 - y^{(i)} z^{(i)}\right) + \tfrac12 \sum_{j=1}^n \theta_j^2 = "
+            rf"{tex(C)} \times {tex(paid)} + {tex(float(theta[1:] @ theta[1:]) / 2)} = {tex(fit.model.cost_)}",
+            "z = θᵀx is an example's score. Here y is +1 or −1 in place of 1 or 0, so that one hinge stands for both "
+            "of the course's cost₁ and cost₀. Logistic regression has log(1 + exp(−yz)) in its place.",
+        ),
+        Formula(
+            "C is 1/λ",
+            r"\frac{J}{Cm} = \frac1m \sum_i \max\left(0,\ 1 - y^{(i)} z^{(i)}\right) + \frac{\lambda}{2m} \sum_j "
+            rf"\theta_j^2 \qquad \lambda = \frac1C = {tex(1 / C)}",
+            "Dividing by Cm does not move the minimum, and gives the usual regularised cost over m examples.",
+        ),
+        Formula(
+            "Why a small θ is a wide margin",
+            r"z = \theta_0 + p\,\lVert\theta\rVert \qquad \text{margin} = \frac{1}{\lVert\theta\rVert} \qquad "
+            rf"\lVert\theta\rVert = {tex(float(np.linalg.norm(theta[1:])))}",
+            "p is the length of x's projection on (θ₁, θ₂). The shorter that vector is, the further an example must "
+            "be from the boundary to score ±1 and pay nothing.",
+        ),
+        Formula(
+            "Only support vectors count",
+            r"\theta_j = \sum_i \alpha_i\, y^{(i)} x_j^{(i)} \qquad 0 \le \alpha_i \le C",
+            "αᵢ is how hard example i pushes on the boundary, and has nothing to do with a learning rate. It is 0 "
+            f"beyond the margin and C inside it. Here {len(fit.model.support_):,} are not 0: the CSV lists them.",
+        ),
+    ]
+
+
+def table(trial: Trial[Fits]) -> pd.DataFrame:
+    r, fit = trial.result, trial.result.by_C[trial["C"]]
+    x1, x2 = ((r.raw - r.origin) / r.unit)[fit.rows].T
+    yz = fit.yz[fit.rows]
+    return pd.DataFrame(
+        {"x1": x1, "x2": x2, "y": 2 * r.y[fit.rows] - 1, "yz": yz, "hinge": hinge(yz), "alpha": fit.model.alpha_}
+    )
+
+
+def judge_support(trial: Trial[Fits]) -> Verdict:
+    few, every = (t.result.by_C[trial["C"]] for t in (trial, trial.but(keep="all")))
+    change = np.abs(few.yz - every.yz).max()
+    return Verdict(
+        "It stays exactly where it was" if change < 0.001 else "It moves",
+        f"Trained on {few.rows.sum():,} of {count(len(few.rows), 'example')}, the margin is {width(few)}, against "
+        f"{width(every)} with all of them. The largest change in any score is {change:.3f}.",
+    )
+
+
+def judge_outlier(trial: Trial[Fits]) -> Verdict:
+    fit, without = (t.result.by_C[trial["C"]] for t in (trial, trial.but(outlier=False)))
+    return Verdict(
+        "It moves to get the outlier right" if fit.yz[-1] > 0 else "It leaves the outlier on the wrong side",
+        f"The outlier has yz = {number(fit.yz[-1], 3)}. The margin is {width(fit)}, and {width(without)} without it.",
+    )
+
+
+def judge_lambda(trial: Trial[Fits]) -> Verdict:
+    now, before = (np.linalg.norm(trial.result.by_C[C].model.theta_[1:]) + 1e-9 for C in (trial["C"], 1))
+    return Verdict(
+        "θ shrinks, as with a larger λ" if now < 0.999 * before else "θ grows or stays, as with a smaller λ",
+        f"‖θ‖ goes from {before:.3f} to {now:.3f}, which is {percent(now / before)} of what it was.",
+    )
+
+
+class GentooFirst(Classes):
+    """Gentoo is the species that a straight line can part from the others."""
+
+    @property
+    def controls(self) -> list[Control]:
+        return [
+            replace(c, default=2) if isinstance(c, Slider) and c.name == "positive" else c for c in super().controls
+        ]
+
+
+LESSON = Lesson(
+    title="The large margin",
+    question="Of all the lines that part two classes, which is best?",
+    intro="A support vector machine picks the line with the most room on either side. C is the price of each "
+    "trespass. Slide C under the charts, and drag the outlier or any other point.",
+    source=GentooFirst(
+        sets={
+            "penguins": ("Body mass (g)", "Bill depth (mm)"),
+            "tumours": ("Worst radius", "Worst texture"),
+            "wines": ("Flavanoids", "Color intensity"),
+            "blobs": (),
+            "moons": (),
+            "draw": (),
+        },
+        rows=50,
+        max_rows=5000,
+        binary=True,
+    ),
+    controls=[
+        Sweep("C", "C", 1, CS),
+        Toggle("outlier", "Add an outlier", True),
+        Numbers(
+            "place",
+            "The outlier",
+            (),
+            lambda t: dict(zip(t.data.features, t.result.raw[-1], strict=True)),
+            size=2,
+            when=lambda s: s["outlier"],
+        ),
+        Choice(
+            "keep",
+            "Train on",
+            "all",
+            {"all": "Every example", "support": "Only the support vectors", "others": "All but the support vectors"},
+        ),
+    ],
+    beside=["rows"],
+    run=run,
+    scene=scene,
+    experiments=[
+        Experiment(
+            question="Throw away every example but the support vectors, and train again. What does the boundary do?",
+            answers=["It moves", "It stays exactly where it was"],
+            settings={"outlier": False, "keep": "support", "C": 10},
+            judge=judge_support,
+            expected="It stays exactly where it was",
+            why="Beyond the margin the hinge is flat at 0, so those examples were not pushing. The log cost is never "
+            "flat, which is why every example has a say in logistic regression.",
+            flipped_by={"keep": "others"},
+        ),
+        Experiment(
+            question="One example has strayed towards the other class. Raise C to 1,000. What does the boundary do?",
+            answers=["It leaves the outlier on the wrong side", "It moves to get the outlier right"],
+            settings={"C": 1000},
+            judge=judge_outlier,
+            expected="It moves to get the outlier right",
+            why="One mistake now costs more than a narrow margin does, so a single example decides the line. That "
+            "is high variance.",
+            flipped_by={"C": 0.1},
+        ),
+        Experiment(
+            question="Lower C from 1 to 0.01. What happens to θ?",
+            answers=["θ shrinks, as with a larger λ", "θ grows or stays, as with a smaller λ"],
+            settings={"C": 0.01},
+            judge=judge_lambda,
+            expected="θ shrinks, as with a larger λ",
+            why="C weighs the errors where λ weighed the penalty, so C = 0.01 is λ = 100. The margin is 1/‖θ‖, and it "
+            "widens to take in most of the examples.",
+            flipped_by={"C": 100},
+        ),
+    ],
+    maths=maths,
+    slip="A large C does not mean a large margin, or more regularisation. It means less of both.",
+    code=lambda _: [hinge, cost, margin, interior_point, newton_step],
+    numbers=numbers,
+    table=table,
+)
+
+if __name__ == "__main__":
+    navigation.main()
