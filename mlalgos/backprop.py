@@ -35,7 +35,8 @@ def forward(Theta: Weights, X: Matrix, activation: Activation = SIGMOID) -> tupl
     z, a = [X], [X]
     for layer, T in enumerate(Theta, start=1):
         g = activation.g if layer < len(Theta) else sigmoid
-        z.append(a[-1] @ T[:, 1:].T + T[:, 0])  # the bias unit is 1, so its weight is just added
+        z.append((T[:, 1:] @ a[-1].T).T)  # .T since our examples are rows, and the course's are columns
+        z[-1] += T[:, 0]  # the bias unit is 1, so its weight is just added
         a.append(g(z[-1]))
     return z, a
 
@@ -44,7 +45,7 @@ def backward(Theta: Weights, a: list[Matrix], Y: Matrix, activation: Activation 
     """δ⁽ᴸ⁾ = a⁽ᴸ⁾ − y, then δ⁽ˡ⁾ = (Θ⁽ˡ⁾)ᵀδ⁽ˡ⁺¹⁾ .* g′(z⁽ˡ⁾). The inputs have no δ, so δ⁽²⁾ comes first."""
     delta: list[Matrix] = [a[-1] - Y]
     for layer in range(len(Theta) - 1, 0, -1):
-        delta.insert(0, delta[0] @ Theta[layer][:, 1:] * activation.slope(a[layer]))
+        delta.insert(0, (Theta[layer][:, 1:].T @ delta[0].T).T * activation.slope(a[layer]))
     return delta
 
 
@@ -53,10 +54,10 @@ def gradients(Theta: Weights, a: list[Matrix], delta: list[Matrix], lam: float =
     m = len(a[0])
     slopes = []
     for T, a_in, delta_out in zip(Theta, a[:-1], delta, strict=True):
-        D = lam / m * T
-        D[:, 0] = delta_out.sum(axis=0) / m
-        D[:, 1:] += (delta_out / m).T @ a_in
-        slopes.append(D)
+        Delta = float(lam) * T
+        Delta[:, 0] = delta_out.sum(axis=0)
+        Delta[:, 1:] += delta_out.T @ a_in
+        slopes.append(Delta / m)
     return slopes
 
 

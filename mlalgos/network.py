@@ -15,10 +15,11 @@ from mlalgos.classifier import Classifier, as_labels, encode_labels
 from mlalgos.estimator import Model
 from mlalgos.optimizers import gradient_descent, lbfgs
 from mlalgos.steps import History, Status, Step, record
-from mlalgos.stochastic import Rows, adam, each_pass, in_batches, mini_batches
+from mlalgos.stochastic import Rows, adam, each_pass, in_batches, in_blocks, mini_batches
 
 LOOPS = {"gd": gradient_descent, "adam": adam}
 USUAL_RATES = {"gd": 0.3, "adam": 0.01}
+BLOCK = 1000  # examples at a time, whose activations then fit in the processor's cache
 
 
 @dataclass(kw_only=True, eq=False)
@@ -126,13 +127,12 @@ class NeuralNetwork(Model, Classifier):
         start = backprop.unroll(self._first_weights(rng)).astype(X.dtype)
         size = min(self.batch_size or m, m)
 
-        def objective(theta: Vector) -> tuple[float, Vector]:
-            return backprop.cost_and_gradient(theta, self.sizes_, X, Y, lam, activation)
-
         def objective_on(theta: Vector, rows: Rows) -> tuple[float, Vector]:
-            share = len(rows) / m  # of the penalty, so that the batches' costs average to J
-            return backprop.cost_and_gradient(theta, self.sizes_, X[rows], Y[rows], lam * share, activation)
+            some_X, some_Y = X[rows], Y[rows]
+            share = len(some_X) / m  # of λ, so that the penalty is still λ/2m Σ Θ²
+            return backprop.cost_and_gradient(theta, self.sizes_, some_X, some_Y, lam * share, activation)
 
+        objective = in_blocks(objective_on, m, BLOCK)
         if self.solver == "lbfgs":
             if size < m:
                 raise InputError("L-BFGS needs every example at each step. For mini-batches, use 'adam' or 'gd'.")

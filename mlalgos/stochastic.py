@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from mlalgos.arrays import Vector
 from mlalgos.steps import Objective, Step
 
-Rows: TypeAlias = NDArray[np.intp]
+Rows: TypeAlias = NDArray[np.intp] | slice
+ObjectiveOn: TypeAlias = Callable[[Vector, Rows], tuple[float, Vector]]  # J and ∇J, on some of the examples
 
 
 def mini_batches(m: int, size: int, rng: np.random.Generator) -> Iterator[Rows]:
@@ -22,9 +23,24 @@ def mini_batches(m: int, size: int, rng: np.random.Generator) -> Iterator[Rows]:
             yield order[first : first + size]
 
 
-def in_batches(objective_on: Callable[[Vector, Rows], tuple[float, Vector]], batches: Iterator[Rows]) -> Objective:
+def in_batches(objective_on: ObjectiveOn, batches: Iterator[Rows]) -> Objective:
     """An objective that sees the next batch at each call. Gradient descent on it is mini-batch descent."""
     return lambda theta: objective_on(theta, next(batches))
+
+
+def in_blocks(objective_on: ObjectiveOn, m: int, size: int) -> Objective:
+    """The objective on all m examples, averaged over blocks of them so that little memory is needed at once."""
+
+    def objective(theta: Vector) -> tuple[float, Vector]:
+        J, gradient = 0.0, np.zeros_like(theta)
+        for first in range(0, m, size):
+            share = min(size, m - first) / m
+            block_J, block_gradient = objective_on(theta, slice(first, first + size))
+            J += share * block_J
+            gradient += share * block_gradient
+        return J, gradient
+
+    return objective if m > size else lambda theta: objective_on(theta, slice(m))
 
 
 def each_pass(loop: Iterator[Step], updates: int, objective: Objective) -> Iterator[Step]:

@@ -129,6 +129,14 @@ def test_small_steps_through_mini_batches_add_up_to_full_steps():
     assert relative_difference(whole.theta_ - start, parts.theta_ - start) < 1e-3
 
 
+def test_many_examples_taken_in_blocks_give_the_same_cost_and_gradient():
+    points, labels = make_moons(2345, random_state=0)
+    model = NeuralNetwork(hidden=3, lam=40, n_steps=0).fit(points, labels)
+    J, gradient = backprop.cost_and_gradient(model.theta_, (2, 3, 1), points, labels[:, None], 40, backprop.TANH)
+    assert model.cost_ == pytest.approx(J)
+    assert model.history_.gradient[0] == pytest.approx(gradient)
+
+
 def test_each_pass_deals_every_example_once_in_a_new_order():
     batches = list(islice(mini_batches(10, 4, np.random.default_rng(0)), 6))
     first, second = np.concatenate(batches[:3]).tolist(), np.concatenate(batches[3:]).tolist()
