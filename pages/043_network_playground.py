@@ -72,7 +72,7 @@ def run(
         tol=0,
         seed=start,
     )
-    models = snapshots(model.fit(*sets["training"]))
+    models = snapshots(model.fit(*sets["training"]), 45 if sum(hidden) <= 16 else 25)
     cost = {name: np.array([each.error(*examples) for each in models]) for name, examples in sets.items()}
     accuracy = {name: np.array([each.score(*examples) for each in models]) for name, examples in sets.items()}
     return Training(models, scaler, prepare, test, cost, accuracy, size)
@@ -119,7 +119,7 @@ def diagnosis(trial: Trial[Training]) -> tuple[str, str]:
     r, model = trial.result, trial.result.models[-1]
     J, right = model.history_.cost, f"{percent(r.accuracy['training'][-1])} of the training set"
     if model.status_ == "diverged":
-        return "has diverged", f"J rose from {number(J[0], 3)} to {number(J[-1], 3)}. {model.advice_}"
+        return "has diverged", f"J, with any λ term, rose from {number(J[0], 3)} to {number(J[-1], 3)}. {model.advice_}"
     if "test" not in r.cost:
         return (
             "is untested",
@@ -147,7 +147,10 @@ def diagnosis(trial: Trial[Training]) -> tuple[str, str]:
     if len(late) < 5 or late[-1] < 0.95 * late[0]:
         return "is still learning", f"{right} J is still falling, so train for longer or raise α."
     remedies = "Add units or inputs" + (", lower λ" if trial["lam"] else "")
-    return "under-fits", f"{right} {remedies}, or train for longer in case J is only on a plateau."
+    return (
+        "has levelled off",
+        f"{right} It under-fits, unless the classes overlap. {remedies}, or train on, and see if the test cost falls.",
+    )
 
 
 def maths(trial: Trial[Training]) -> list[Formula]:
@@ -172,7 +175,7 @@ def maths(trial: Trial[Training]) -> list[Formula]:
             rf"{tex_matrix(model.weights_[0].round(2))}",
             "a⁽ˡ⁾ is layer l's activations, after a 1 for the bias unit. Θ⁽ˡ⁾ has a row for each unit that it feeds. "
             "The output layer always uses the sigmoid. Maps of inputs and of ReLU units are scaled to their own "
-            "largest value.",
+            "largest value, and ReLU's are shaded by the square root.",
         ),
         Formula(
             "The cost at the end",
@@ -235,7 +238,7 @@ LESSON = Lesson(
     source=NoisyClasses(sets=dict.fromkeys(SETS, ()), rows=300, max_rows=1500),
     controls=[
         Several("inputs", "Inputs", ("x1", "x2"), INPUTS),
-        Layers("hidden", "Units in each hidden layer", (5, 3)),
+        Layers("hidden", "Units in each hidden layer", (4, 3)),
         Menu("activation", "Activation g", "tanh", {"tanh": "tanh", "sigmoid": "Sigmoid", "relu": "ReLU"}, row=2),
         Menu(
             "solver",
@@ -287,7 +290,7 @@ LESSON = Lesson(
             },
             judge=judge_noise,
             expected="It falls, then climbs",
-            why="It learns the ring first, and then bends around each wrong label. Bends need large weights, which λ "
+            why="It learns the ring first, and then bends around wrong labels. Bends need large weights, which λ "
             "makes costly: set λ to 1 and watch them go.",
             flipped_by={"lam": 1},
         ),

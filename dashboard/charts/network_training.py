@@ -10,7 +10,7 @@ from dashboard.charts.classes import class_panel, level_line, plane_of, probabil
 from dashboard.charts.descent import path
 from dashboard.charts.marks import axis, dots
 from dashboard.charts.network import Diagram, words
-from dashboard.charts.palette import INK, PAPER, TEST, TRAINING
+from dashboard.charts.palette import PAPER, TEST, TRAINING
 from dashboard.intake.sample import Sample
 from dashboard.stage import Panel
 from dashboard.text import for_plotly
@@ -18,7 +18,7 @@ from mlalgos.arrays import Matrix, Vector
 from mlalgos.network import NeuralNetwork
 
 MAP_CELLS = 16
-ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}  # a legend that hides nothing
+ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}  # a legend
 COMPACT = {"legend": ABOVE, "margin": {"l": 46, "r": 4, "t": 4, "b": 40}}
 
 
@@ -26,7 +26,8 @@ def on_one_scale(a: Matrix, activation: str) -> Matrix:
     """Activations from −1 to 1, for a map. Those with no bound are divided by the largest on their map."""
     if activation in ("sigmoid", "tanh"):
         return 2 * a - 1 if activation == "sigmoid" else a
-    return a / np.abs(a).max(axis=1, keepdims=True).clip(1e-12)
+    share = a / np.abs(a).max(axis=1, keepdims=True).clip(1e-12)
+    return np.sqrt(share) if activation == "relu" else share  # the root shows where the unit switches on
 
 
 def maps_panel(
@@ -68,12 +69,13 @@ def boundary_panel(
     else:
         under = [region_shading(plane, classes[p.argmax(axis=2)], len(data.classes))]
     log_p = np.log(p.clip(1e-300))  # it changes more evenly than p, so its level lines are smoother
-    for k in range(1 if len(classes) == 2 else len(classes)):  # where class k is level with its best rival
-        edge = level_line(plane, log_p[..., k] - np.delete(log_p, k, axis=2).max(axis=2), colour=INK, width=1.5)
-        under += [edge] if len(classes) <= 4 else []
+    for k in range(len(classes) - 1 if len(classes) <= 4 else 0):  # where class k is level with its best rival
+        lead = log_p[..., k] - np.delete(log_p, k, axis=2).max(axis=2)
+        under.append(level_line(plane, lead, width=1.5))
     x, y, _ = data.drawn[data.drawn.index.isin(hollow)].to_numpy().T
     holes = dots(x, y, PAPER, hoverinfo="skip", marker={"color": PAPER, "size": 3.5 if len(data.drawn) <= 120 else 2.8})
-    panel = class_panel(data, "The network's answer", under, [holes], width=1.15)
+    alike = 0.8 < np.ptp(plane.x) / np.ptp(plane.y) < 1.25  # so that a circle looks like one
+    panel = class_panel(data, "The network's answer", under, [holes], width=1.15, equal=bool(alike))
     return replace(panel, layout=panel.layout | COMPACT)
 
 

@@ -95,7 +95,7 @@ def test_equal_weights_move_but_stay_equal(start, hidden):
 
 def test_the_playground_s_units_learn_features_of_their_own():
     r = trial_of("network_playground").result
-    assert distinct_units(r.models[-1].weights_[0]) == 5
+    assert distinct_units(r.models[-1].weights_[0]) == 4
     assert r.accuracy["test"][0] < 0.75 < 0.95 < r.accuracy["test"][-1]
 
 
@@ -125,7 +125,7 @@ def test_the_start_is_kept_until_another_is_chosen():
     [
         ({}, "it fits"),
         ({"data": "penguins"}, "it fits"),
-        ({"hidden": (1,), "epochs": 500}, "under-fits"),
+        ({"hidden": (1,), "epochs": 500}, "It under-fits"),
         (NOISY, "over-fits"),
         ({"epochs": 10}, "still learning"),
         ({"alpha": 30}, "Lower α"),
