@@ -25,6 +25,16 @@ def number(value: float, digits: int = 4) -> str:
     return text.replace("-", "−")
 
 
+def exact(value: float, size: float) -> float:
+    """0 for what is only round-off in arithmetic on numbers of this size, so that a perfect fit reads as one."""
+    return float(value) if abs(value) > 1e-9 * abs(size) else 0.0
+
+
+def exact_cost(J: float, y: Matrix) -> float:
+    """The same for a mean squared error, whose round-off is squared too."""
+    return J if exact(J**0.5, abs(y).max()) else 0.0
+
+
 def term(value: float, digits: int = 4) -> str:
     """A number to multiply or subtract, in brackets if it is negative."""
     return f"({number(value, digits)})" if value < 0 else number(value, digits)

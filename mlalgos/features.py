@@ -1,5 +1,6 @@
 """Making features: the column of ones, scaling, powers, products and roots."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from math import comb
@@ -49,15 +50,24 @@ def round_units(x: Vector, centred: bool = False) -> tuple[float, float]:
     """An origin and a unit, both round numbers, that make (x − origin) / unit about 1 or 2 in size.
 
     This is scaling that can be redone in the head, such as square feet into thousands of them.
-    The origin is near the mean if `centred`. Otherwise it stays at 0, unless the values huddle far
-    from there, as years do.
+    The origin stays at 0 unless the values huddle far from it, as years do. With `centred` it moves
+    near their mean, unless they are of a handy size as they stand.
     """
     origin = 0.0
-    if np.ptp(x) > 0 and x.std() > 0 and (centred or 5 * x.std() < abs(x.mean())):
-        grain = round_up(x.std() / 2 if centred else x.std())
-        origin = grain * float(np.round(x.mean() / grain) if centred else np.floor(x.min() / grain))
+    varies = np.ptp(x) > 0 and x.std() > 0
+    if varies and 5 * x.std() < abs(x.mean()):
+        grain = round_up(x.std())
+        origin = grain * float(np.floor(x.min() / grain))
     size = np.sqrt(np.mean((x - origin) ** 2))
-    return origin, round_up(size / 2.2) if size > 0 else 1.0
+    unit = round_up(size / 2.2) if size > 0 else 1.0
+    if centred and varies and (origin, unit) != (0, 1):
+        origin = unit / 2 * float(np.round(x.mean() / (unit / 2)))
+    return origin, unit
+
+
+def same_line(theta: Vector, old: Sequence[float], new: Sequence[float]) -> Vector:
+    """θ for the same line, when x changes from one (origin, unit) to another."""
+    return np.array([theta[0] + theta[1] * (new[0] - old[0]) / old[1], theta[1] * (new[1] / old[1])])
 
 
 def round_up(value: float) -> float:

@@ -178,15 +178,14 @@ def outcome(trial: Trial[Sum]) -> str:
     ending = {
         "predict": f"Each row of X is one example, so one product makes all {len(r.result)} predictions.",
         "identity": "The identity is the 1 of matrices: it changes nothing.",
-        "inverse": "A⁻¹ undoes A, so together they leave the plane as it was.",
+        "inverse": "A⁻¹ undoes A, so together they change nothing.",
         "ABC": "A(BC) is the same: the brackets can move, as long as the order stays.",
     }.get(operation)
     if ending is None:
         verdict = "is undefined" if r.other is None else "happens to be the same" if same(r) else "is different"
-        ending = (
-            f"In the other order, {other_name(r)} {verdict}. On the plane, {r.right[0]} acts first and then "
-            f"{r.left[0]}."
-        )
+        ending = f"In the other order, {other_name(r)} {verdict}."
+        if left == result == "2×2":
+            ending += f" On the plane, {r.right[0]} acts first and then {r.left[0]}."
     return f"{left} times {algebra.shape(r.right[1])} gives {result}. {ending}"
 
 
@@ -230,9 +229,12 @@ def judge_order(trial: Trial[Sum]) -> Verdict:
     r = trial.result
     if r.result is None or r.other is None:
         return Verdict("It is undefined", r.reason)
+    if same(r):
+        return Verdict("The same as AB", "Every cell agrees.")
+    i, j = np.argwhere(r.result != r.other)[0]
     return Verdict(
-        "The same as AB" if same(r) else "A different matrix",
-        f"Their first cells are {number(r.other[0, 0])} in AB and {number(r.result[0, 0])} in BA.",
+        "A different matrix",
+        f"Row {i + 1}, column {j + 1} is {number(r.other[i, j])} in AB and {number(r.result[i, j])} in BA.",
     )
 
 

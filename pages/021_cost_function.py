@@ -10,10 +10,10 @@ from dashboard.charts import dots, line, palette, span
 from dashboard.charts.regression import bowl_panel, contour_panel, data_limits, data_panel, units
 from dashboard.intake.datasets import AREA
 from dashboard.lesson import Experiment, Formula, Lesson, Numbers, Tables, Toggle, Trial, Verdict
-from dashboard.stage import Fill, Handle, Scene
-from dashboard.text import number, tex
+from dashboard.stage import Fill, Handle, Scene, Spec
+from dashboard.text import exact, exact_cost, number, plus, tex
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.features import round_units, with_ones
+from mlalgos.features import round_units, same_line, with_ones
 from mlalgos.landscape import Bowl
 from mlalgos.linear import cost, hypothesis
 
@@ -29,13 +29,15 @@ class Guess:
     bowl: Bowl
 
 
-def run(data: pd.DataFrame, theta: tuple[float, ...], best: bool, centred: bool) -> Guess:
+def run(data: pd.DataFrame, theta: tuple[float, ...], best: bool, centred: bool, lifted: bool) -> Guess:
     x, y = data.to_numpy().T
     origin, unit = round_units(x, centred)
     X = with_ones((x - origin) / unit)
     bowl = Bowl.of(X, y)
     level_line = (float(f"{y.mean():.2g}"), 0.0)  # a first guess: about the mean, whatever x is
-    guess = bowl.best if best else np.array(theta or level_line)
+    guess = bowl.best if best else np.array(theta[:2] if len(theta) > 1 else level_line)
+    if not best and len(theta) == 4 and theta[3] > 1e-30:  # θ comes with the units that it was chosen in
+        guess = same_line(guess, theta[2:], (origin, unit))
     return Guess(X, y, origin, unit, guess, cost(guess, X, y), bowl)
 
 
@@ -48,7 +50,7 @@ def scene(trial: Trial[Guess]) -> Scene:
     spread = r.y.std() or abs(r.y[0]) or 1.0
     rim = bowl.lowest + 1.2 * spread**2
     reach = np.ptp(bowl.contours(np.array([rim]))[0], axis=0) / 2 if bowl.has_one_bottom else np.full(2, 3 * spread)
-    handle = Handle(r.theta, lambda x, y: {"theta": (x, y), "best": False}, "drag me", reach)
+    handle = Handle(r.theta, lambda x, y: {"theta": (x, y, r.origin, r.unit), "best": False}, "drag me", reach)
 
     def h(theta: Vector, x: Vector) -> Vector:
         return hypothesis(theta, with_ones((x - r.origin) / r.unit))
@@ -60,39 +62,42 @@ def scene(trial: Trial[Guess]) -> Scene:
         line(np.repeat(x, 3), errors, palette.faint(palette.ERROR, 0.7), "errors", width=1.2),
         line(ends, handle.follow(lambda theta: h(theta, ends)), palette.MODEL, "h(x)", width=3),
     ]
+    lifted_lines, lifted_points = lifts(trial, ends, h(r.theta, ends)) if trial["lifted"] else ([], [])
     at = handle.follow(lambda theta: theta[:1]), handle.follow(lambda theta: theta[1:])
     height = handle.follow(lambda theta: [cost(theta, r.X, r.y)])
     window = span(bowl.best[0] + [-reach[0], reach[0]]), span(bowl.best[1] + [-reach[1], reach[1]])
+    size = np.abs(r.y).max()
     values = {
-        "t0": handle.follow(lambda theta: theta[0]),
-        "t1": handle.follow(lambda theta: theta[1]),
-        "J": handle.follow(lambda theta: cost(theta, r.X, r.y)),
-        "sum": handle.follow(lambda theta: 2 * len(r.y) * cost(theta, r.X, r.y)),
-        "h": handle.follow(lambda theta: hypothesis(theta, r.X[0])),
-        "error": handle.follow(lambda theta: hypothesis(theta, r.X[0]) - r.y[0]),
+        "t0": handle.follow(lambda theta: exact(theta[0], size)),
+        "t1": handle.follow(lambda theta: exact(theta[1], size)),
+        "J": handle.follow(lambda theta: exact_cost(cost(theta, r.X, r.y), r.y)),
+        "sum": handle.follow(lambda theta: 2 * len(r.y) * exact_cost(cost(theta, r.X, r.y), r.y)),
+        "h": handle.follow(lambda theta: exact(theta @ r.X[0], size)),
+        "error": handle.follow(lambda theta: exact(theta @ r.X[0] - r.y[0], size)),
     }
-    bottom = f"The lowest that any line can reach is {number(bowl.lowest)}, " + (
-        f"at θ₀ = {number(bowl.best[0])} and θ₁ = {number(bowl.best[1])}."
+    bottom = f"The lowest that any line can reach is {number(exact_cost(bowl.lowest, r.y))}, " + (
+        f"at θ₀ = {number(exact(bowl.best[0], size))} and θ₁ = {number(exact(bowl.best[1], size))}."
         if bowl.has_one_bottom
         else "and many lines reach it, because every example has the same x. Add one somewhere else."
     )
     return Scene(
         [
-            data_panel(data, "A line, and its errors", fit),
+            data_panel(data, "A line, and its errors", [*fit, *lifted_lines]),
             contour_panel(
                 bowl,
                 "The same line as a point",
                 window,
-                [dots(*at, palette.MODEL, size=11)],
+                [*lifted_points, dots(*at, palette.MODEL, size=11)],
                 highest=2 * rim,
                 handle=handle,
+                equal=False,
             ),
             *([bowl_panel(bowl, "Its cost J as a height", (*at, height), 1.25 * rim)] if bowl.has_one_bottom else []),
         ],
         Fill("The line h(x) = {t0} + {t1}x costs J = {J}. " + bottom, **values),
         working=Fill(
             "First example: h = {t0} + {t1} × {x} = {h}, and y = {y}\n"
-            "Its error is h − y = {error}. All {m} errors, squared, add up to {sum}\n"
+            "Its error is h − y = {error}. The squared errors add up to {sum}\n"
             "J = {sum} ÷ (2 × {m}) = {J}",
             x=r.X[0, 1],
             y=r.y[0],
@@ -103,19 +108,33 @@ def scene(trial: Trial[Guess]) -> Scene:
     )
 
 
+def nudge_size(r: Guess) -> float:
+    return float(f"{(r.y.std() or 1.0) / 2:.1g}")
+
+
+def lifts(trial: Trial[Guess], ends: Vector, h: Vector) -> tuple[list[Spec], list[Spec]]:
+    """The line one and two nudges higher, with what that does to J, and the same lines as points."""
+    r, lines, points = trial.result, [], []
+    for lift, colour in [(nudge_size(r), palette.OTHER), (2 * nudge_size(r), palette.FOCUS)]:
+        change = plus(nudged(trial, np.array([lift, 0])) - r.J)
+        lines.append(line(ends, h + lift, colour, f"up {number(lift)}: J {change}", width=2, dash="dash"))
+        points.append(dots([r.theta[0] + lift], r.theta[1:], colour, size=10))
+    return lines, points
+
+
 def maths(trial: Trial[Guess]) -> list[Formula]:
     r = trial.result
-    m, squares = len(r.y), 2 * len(r.y) * r.J
+    m, J = len(r.y), exact_cost(r.J, r.y)
     return [
         Formula(
             "The hypothesis is a line",
             rf"h(x) = \theta_0 + \theta_1 x = {tex(r.theta[0])} + ({tex(r.theta[1])})\,x",
-            f"θ₀ is the line's height at x = 0, and θ₁ is its slope. Here {units(trial.data, r.origin, r.unit)}",
+            f"θ₀ is the line's height at x = 0, and θ₁ is its slope. {units(trial.data, r.origin, r.unit)}",
         ),
         Formula(
             "The cost is half the mean squared error",
             rf"J(\theta) = \frac{{1}}{{2m}} \sum_{{i=1}}^{{m}} \left(h(x^{{(i)}}) - y^{{(i)}}\right)^2"
-            rf" = \frac{{{tex(squares)}}}{{2 \times {m}}} = {tex(r.J)}",
+            rf" = \frac{{{tex(2 * m * J)}}}{{2 \times {m}}} = {tex(J)}",
             "m is the number of examples, and (x⁽ⁱ⁾, y⁽ⁱ⁾) is the i-th. The half is only there to cancel the 2 "
             "that differentiating brings down.",
         ),
@@ -147,7 +166,7 @@ def judge_bottom(trial: Trial[Guess]) -> Verdict:
 
 
 def judge_doubling(trial: Trial[Guess]) -> Verdict:
-    size = float(f"{(trial.result.y.std() or 1.0) / 4:.1g}")
+    size = nudge_size(trial.result)
     once, twice = (nudged(trial, np.array([k * size, 0])) - trial.result.J for k in (1, 2))
     evidence = (
         f"Lifting the line by {number(size)} adds {number(once)} to J. By {number(2 * size)}, it adds {number(twice)}."
@@ -178,9 +197,12 @@ LESSON = Lesson(
             (),
             lambda t: {"θ₀, the intercept": t.result.theta[0], "θ₁, the slope": t.result.theta[1]},
             2,
+            scale=lambda t: 2 * nudge_size(t.result),
+            context=lambda t: (t.result.origin, t.result.unit),
             when=lambda s: not s["best"],
         ),
         Toggle("best", "Jump to the best line", False),
+        Toggle("lifted", "Try lifting the line", False),
         Toggle(
             "centred",
             "Measure x from a typical value",
@@ -196,7 +218,7 @@ LESSON = Lesson(
         Experiment(
             question="Start from the best line and nudge θ a little. What happens to J?",
             answers=["It rises, whichever way", "Some way it stays level", "Some way it falls"],
-            settings={"best": True},
+            settings={"best": True, "lifted": True},
             judge=judge_bottom,
             expected="It rises, whichever way",
             why="A sum of squared errors curves upwards in every direction, so the bowl has one bottom and "
@@ -206,7 +228,7 @@ LESSON = Lesson(
         Experiment(
             question="Lift the best line a little, and J rises. How much does it rise if you lift it twice as far?",
             answers=["Twice as much", "Four times as much", "Something else"],
-            settings={"best": True},
+            settings={"best": True, "lifted": True},
             judge=judge_doubling,
             expected="Four times as much",
             why="Errors are squared, so the bowl is a parabola in every direction: nearly flat at the bottom and "

@@ -1,6 +1,6 @@
 """Lesson 2.2: walking downhill on J."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -51,6 +51,7 @@ class Descent:
     stable_below: float
     origin: float
     unit: float
+    beside: History | None  # the proper descent beside the wrong one, or a start in the other valley
 
 
 def run(
@@ -67,7 +68,7 @@ def run(
     origin, unit = round_units(x)
     x = (x - origin) / unit
 
-    def descend(alpha: float, n_steps: int) -> History:
+    def descend(alpha: float, n_steps: int, slip: bool = slip, drop: float = drop) -> History:
         if curve == "valleys":
             return record(
                 gradient_descent(two_valleys, np.array([drop]), alpha),
@@ -80,7 +81,9 @@ def run(
 
     history = descend(alpha, MAX_STEPS)
     others = {rate: descend(rate, max(len(history) - 1, 20)) for rate in (alpha / 10, alpha * 3) if compare}
-    return Descent(history, others, Bowl.of(with_ones(x), y), largest_stable_rate(with_ones(x)), origin, unit)
+    beside = descend(alpha, MAX_STEPS, slip=False, drop=-drop) if slip or curve == "valleys" else None
+    X = with_ones(x)
+    return Descent(history, others, Bowl.of(X, y), largest_stable_rate(X), origin, unit, beside)
 
 
 def numbers(r: Descent) -> dict[str, float]:
@@ -125,9 +128,14 @@ def bowl_panels(trial: Trial[Descent]) -> list[Panel]:
         fitted.layout["yaxis"]["range"] = span(trial.data.extent[:, 1], hypothesis(seen.T, X))
     handle = Handle(theta[0], lambda x, y: {"start": (x, y)}, "start")
     highest = float(bowl.height(bowl.best + reach * np.array([0.7, 0.7])))
+    paths = path(theta, name="one after the other" if r.beside else "")
+    if r.beside:
+        paths.append(
+            line(r.beside.theta[:, 0], r.beside.theta[:, 1], palette.OTHER, "both at once", width=2, dash="dot")
+        )
     return [
         fitted,
-        contour_panel(bowl, "Its path across J's contours", window, path(theta), highest=highest, handle=handle),
+        contour_panel(bowl, "Its path across J's contours", window, paths, highest=highest, handle=handle),
     ]
 
 
@@ -136,7 +144,12 @@ def valley_panels(trial: Trial[Descent]) -> list[Panel]:
     heights = np.array([two_valleys(theta)[0] for theta in grid[:, None]])
     start = np.array([trial["drop"], history.cost[0]])
     handle = Handle(start, lambda x, _: {"drop": round(min(max(x, -2.5), 2.5), 1)}, "start")
-    return [curve_panel("A cost with two valleys", grid, heights, history, handle)]
+    panel = curve_panel("A cost with two valleys", grid, heights, history, handle)
+    other = trial.result.beside
+    assert other is not None
+    walk = np.column_stack([other.theta, other.cost])[np.minimum(frames(len(history)), len(other) - 1)]
+    walk[-1] = other.theta[-1, 0], other.cost[-1]  # it may have gone on for longer
+    return [replace(panel, traces=[*panel.traces, *path(walk, palette.OTHER, f"from θ = {number(-trial['drop'])}")])]
 
 
 def progress_panel(trial: Trial[Descent]) -> Panel:
@@ -186,10 +199,11 @@ def outcome(trial: Trial[Descent]) -> str:
         sentence = f"α = {alpha} reaches the bottom in {steps}: J falls from {first} to {J}."
     else:
         sentence = f"It settles at θ = {number(history.theta[-1, 0], 3)} with J = {J}, in the {valley(history)} valley."
-    if trial["slip"] and on_bowl:
+    if on_bowl and r.beside:
+        proper = "diverges" if r.beside.status == "diverged" else f"takes {count(r.beside.steps[-1], 'step')}"
         return (
-            f"{sentence} But this is not gradient descent: θ₁ moves by a slope taken after θ₀ has changed, so the "
-            "path is another one."
+            f"{sentence} But θ₁ used a slope taken after θ₀ had moved, which is another algorithm: it may do "
+            f"better or worse. Gradient descent {proper}, by the dotted path."
         )
     if lull := history.first_lull(trial["epsilon"]):
         sentence += (
@@ -210,7 +224,7 @@ def maths(trial: Trial[Descent]) -> list[Formula]:
         "The slope of J along each θⱼ",
         r"\frac{\partial J}{\partial \theta_j} = \frac{1}{m} \sum_{i=1}^{m} \left(h(x^{(i)}) - "
         r"y^{(i)}\right) x_j^{(i)}",
-        f"m = {len(trial.data.table):,} is the number of examples, h(x) = θ₀x₀ + θ₁x₁, x₀ = 1 and x₁ = x. Here "
+        f"m = {len(trial.data.table):,} is the number of examples, h(x) = θ₀x₀ + θ₁x₁, x₀ = 1 and x₁ = x. "
         f"{units(trial.data, r.origin, r.unit)}",
     )
     made_up = Formula(
@@ -292,6 +306,7 @@ LESSON = Lesson(
             (),
             lambda t: {"Start θ₀": t.result.history.theta[0, 0], "Start θ₁": t.result.history.theta[0, 1]},
             2,
+            scale=lambda t: np.abs(t.result.bowl.best).max(),
             when=lambda s: s["curve"] == "bowl",
         ),
         Slider("drop", "Start θ", 0.5, [k / 10 for k in range(-25, 26)], when=lambda s: s["curve"] == "valleys"),

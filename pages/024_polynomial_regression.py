@@ -23,7 +23,7 @@ from dashboard.lesson import (
     log_steps,
 )
 from dashboard.stage import Each, Film, Panel, Scene
-from dashboard.text import count, number, percent, plus, subscript, tex
+from dashboard.text import count, exact, exact_cost, number, percent, plus, subscript, tex
 from mlalgos import LinearRegression, PolynomialFeatures, Scaler
 from mlalgos.arrays import Matrix
 from mlalgos.features import polynomial, roots, scale
@@ -125,7 +125,12 @@ def scene(trial: Trial[Fits]) -> Scene:
     symbols = ["x"] if len(data.features) == 1 else ["x₁", "x₂"]
     return Scene(
         [fitted, sizes_panel(fits), costs_panel(fits, trial["n_steps"], legend=len(data.features) == 2)],
-        Each([outcome(degree, fit, fits[0], trial["n_steps"], len(data.table)) for degree, fit in r.by_degree.items()]),
+        Each(
+            [
+                outcome(degree, fit, fits[0], trial["n_steps"], data.table.iloc[:, -1].to_numpy())
+                for degree, fit in r.by_degree.items()
+            ]
+        ),
         working=Each([f"The best fit, on raw features:\nh(x) = {equation(fit)}" for fit in fits]),
         film=Film("Degree", DEGREES, sweeps="degree"),
         note=", ".join(f"{x} = {name}" for x, name in zip(symbols, data.features, strict=True))
@@ -148,10 +153,12 @@ def sizes_panel(fits: list[Fit]) -> Panel:
         ),
         "yaxis": axis("Largest value (log scale)", (min(positive.min() / 3, 1), positive.max() * 3), log=True),
     }
-    if len(names) > 8:
+    if len(names) > 6:  # too many to make room for them all at once
         layout["xaxis"] |= {
-            "tickvals": np.arange(len(names))[:: len(names) // 4],
-            "ticktext": names[:: len(names) // 4],
+            "range": Each([[-0.7, max(len(fit.names), 6) - 0.3] for fit in fits]),
+            "tickangle": 0,
+            "tickvals": Each([list(range(0, len(f.names), 1 + len(f.names) // 7)) for f in fits]),
+            "ticktext": Each([f.names[:: 1 + len(f.names) // 7] for f in fits]),
         }
     alt = f"The features' sizes run from {number(positive.min())} to {number(positive.max())}."
     return Panel(
@@ -166,6 +173,7 @@ def costs_panel(fits: list[Fit], n_steps: int, legend: bool) -> Panel:
     costs = {name: np.array([getattr(fit, name).cost_ for fit in fits]) for name in LOOKS}
     lowest, highest = min(J.min() for J in costs.values()), max(J.max() for J in costs.values()) or 1.0
     limits = max(lowest, 1e-6 * highest) / 1.2, highest * 1.2
+    costs = {name: np.maximum(J, 1e-6 * highest) for name, J in costs.items()}  # J = 0 lies along the bottom
     traces = []
     for name, (colour, label, dash) in LOOKS.items():
         traces += [
@@ -184,34 +192,45 @@ def costs_panel(fits: list[Fit], n_steps: int, legend: bool) -> Panel:
     )
 
 
-def outcome(degree: int, fit: Fit, first: Fit, n_steps: int, m: int) -> str:
-    best = f"A straight fit reaches J = {number(fit.best.cost_)} at best."
+def outcome(degree: int, fit: Fit, first: Fit, n_steps: int, y: Matrix) -> str:
+    best, straight, scaled, raw = (exact_cost(model.cost_, y) for model in (fit.best, first.best, fit.scaled, fit.raw))
+    sentence = f"A straight fit reaches J = {number(straight)} at best."
     if degree > 1:
-        best = (
-            f"With {len(fit.names)} features the best J is {number(fit.best.cost_)}, down from "
-            f"{number(first.best.cost_)} for a straight fit."
+        sentence = (
+            f"With {len(fit.names)} features the best J is {number(best)}, against {number(straight)} for a "
+            "straight fit."
         )
-    if len(fit.names) + 1 >= m:
-        best += " There are parameters enough to pass through every example, which says little about new ones."
+    if best == 0:
+        sentence += " It passes through every example, which says little about new ones."
     return (
-        f"{best} In {count(n_steps, 'step')}, descent gets to {number(fit.scaled.cost_)} on scaled features and "
-        f"{number(fit.raw.cost_)} on raw ones."
+        f"{sentence} In {count(n_steps, 'step')}, descent gets to {number(scaled)} on scaled features and "
+        f"{number(raw)} on raw ones."
     )
 
 
+def weights(fit: Fit) -> list[float]:
+    """The best θ, less any term that adds only round-off to h."""
+    terms = fit.best.theta_ * np.append(1, fit.sizes)
+    return [
+        weight if exact(term, np.abs(terms).sum() / 1000) else 0.0
+        for weight, term in zip(fit.best.theta_, terms, strict=True)
+    ]
+
+
 def equation(fit: Fit) -> str:
-    terms = [f"{plus(weight)} {name}" for weight, name in zip(fit.best.theta_[1:], fit.names, strict=True)]
-    return " ".join([number(fit.best.theta_[0]), *terms[:9], *["+ …"] * (len(terms) > 9)])
+    intercept, *slopes = weights(fit)
+    terms = [f"{plus(weight)} {name}" for weight, name in zip(slopes, fit.names, strict=True)]
+    return " ".join([number(intercept), *terms[:9], *["+ …"] * (len(terms) > 9)])
 
 
 def maths(trial: Trial[Fits]) -> list[Formula]:
     fit = trial.result.by_degree[trial["degree"]]
     legend = ", ".join(f"f{subscript(j)} = {name}" for j, name in enumerate(fit.names, 1))
-    terms = "".join(rf" + ({tex(weight)})\,f_{{{j}}}" for j, weight in enumerate(fit.best.theta_[1:7], 1))
+    terms = "".join(rf" + ({tex(weight)})\,f_{{{j}}}" for j, weight in enumerate(weights(fit)[1:7], 1))
     return [
         Formula(
-            "Still linear regression, on new features",
-            rf"h(x) = \theta_0 + \sum_j \theta_j f_j = {tex(fit.best.theta_[0])}{terms}"
+            f"Still linear regression, on new features (here at degree {trial['degree']})",
+            rf"h(x) = \theta_0 + \sum_j \theta_j f_j = {tex(weights(fit)[0])}{terms}"
             + r" + \dots" * (len(fit.names) > 6),
             f"{legend}. h is curved in x but linear in θ, so J is still a bowl.",
         ),
@@ -275,8 +294,7 @@ LESSON = Lesson(
             "products",
             "Products too, such as x₁x₂",
             True,
-            when=lambda s: s["kind"] == "powers",
-            help="They need two features. Add a second under Data.",
+            when=lambda s: s["kind"] == "powers" and len(s["columns"]) == 3,
         ),
         Slider("n_steps", "Steps of descent", 100, [int(n) for n in log_steps(1, 1000, [1, 3])]),
     ],

@@ -25,7 +25,7 @@ from dashboard.lesson import (
     log_steps,
 )
 from dashboard.stage import Each, Fill, Film, Panel, Scene, Tone, frames
-from dashboard.text import count, number, subscript, term, tex_matrix
+from dashboard.text import count, exact_cost, number, subscript, term, tex_matrix
 from mlalgos import LinearRegression, Scaler, algebra
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import with_ones
@@ -154,7 +154,8 @@ def matrix_scene(trial: Trial[Solution], outcome: str, tone: Tone, note: str) ->
         products = [f"{term(row[i])} × {term(row[j])}" for row in both[:5]] + ["…"] * (len(both) > 5)
         products += [f"λ ({number(trial['lam'])})"] * bool(trial["lam"] and i == j > 0)
         return (
-            f"Column {i} of X times {'y' if j == n else f'column {j}'}, summed:\n{' + '.join(products)} = "
+            f"X's column for x{subscript(i)} times {'y' if j == n else f'the one for x{subscript(j)}'}, "
+            f"summed:\n{' + '.join(products)} = "
             f"{number(totals[i, j])}"
         )
 
@@ -206,24 +207,21 @@ def outcome(trial: Trial[Solution]) -> str:
     )
     if r.rank < n:
         cause = (
-            f"there are only {count(len(r.y), 'example')} for {n} parameters"
+            f"{count(len(r.y), 'example')} cannot fix {n} parameters"
             if len(r.y) < n
             else "one column can be made from the others"
         )
         return (
-            f"XᵀX is singular, with rank {r.rank} of {n}: {cause}. Many θ tie at J = {number(settled_cost(r))}, "
+            f"XᵀX is singular, with rank {r.rank} of {n}: {cause}. Many θ tie at J = "
+            f"{number(exact_cost(r.solved.cost_, r.y))}, "
             "and the pseudo-inverse picks the shortest. Try λ > 0."
         )
     matrix = "XᵀX + λL" if trial["lam"] else "XᵀX"
     return (
-        f"{matrix} has full rank {n}, so one solve gives the minimum, J = {number(settled_cost(r))}, with no α to "
+        f"{matrix} has full rank {n}, so one solve gives the minimum, J = {number(exact_cost(r.solved.cost_, r.y))}, "
+        "with no α to "
         f"choose. {descent}"
     )
-
-
-def settled_cost(r: Solution) -> float:
-    """J, with round-off in a perfect fit shown as the 0 that it is."""
-    return r.solved.cost_ if r.solved.cost_ > 1e-16 * np.mean(r.y**2) else 0.0
 
 
 def agree(r: Solution) -> bool:
@@ -239,10 +237,12 @@ def maths(trial: Trial[Solution]) -> list[Formula]:
     return [
         Formula(
             "At the bottom of the bowl every slope is 0",
+            r"J(\theta) = \frac{1}{2m} \lVert X\theta - y \rVert^2 + \frac{\lambda}{2m} \sum_{j=1}^{n} "
+            r"\theta_j^2 \qquad "
             r"\nabla J(\theta) = \frac{1}{m}\left(X^T X \theta + \lambda L \theta - X^T y\right) = 0",
             f"X has a row for each of the m = {len(r.y):,} examples, led by a 1, and y holds the targets. L is the "
-            "identity matrix "
-            f"with a 0 in its first cell, so that λ = {number(trial['lam'])} holds back every θ but θ₀.",
+            f"identity matrix with a 0 in its first cell. A λ above 0 (here {number(trial['lam'])}) holds back "
+            "every θ but θ₀.",
         ),
         Formula(
             "So solve for θ",
@@ -328,12 +328,12 @@ LESSON = Lesson(
             question="Add a column that is twice the first, so that XᵀX has no inverse. What happens to the "
             "predictions?",
             answers=["There are none", "They change", "They do not change"],
-            settings={"redundant": True, "view": "matrices"},
+            settings={"redundant": True, "scaled": False, "view": "matrices"},
             judge=judge_redundancy,
             expected="They do not change",
             why="The new column adds no information, so many θ give the same best fit. The pseudo-inverse picks one, "
             "sharing the weight between the twins.",
-            flipped_by={"lam": 100},
+            flipped_by={"scaled": True, "lam": 100},
         ),
         Experiment(
             question="With three examples and four parameters, XᵀX is singular. What happens to the matrix when "

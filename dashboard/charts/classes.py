@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from contourpy import LineType, contour_generator
 
-from dashboard.charts.marks import axis, dots, line, span
+from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, line, span
 from dashboard.charts.palette import CLASSES, INK, MARKERS, faint
 from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Panel, Points, Spec
@@ -59,13 +59,7 @@ def class_panel(
     layout = {
         "xaxis": axis(data.features[0], span(plane.x, pad=0), zeroline=False, constrain="domain"),
         "yaxis": up | {"zeroline": False, "constrain": "domain"} | ({"scaleanchor": "x"} if equal else {}),
-        "legend": {
-            "orientation": "h",
-            "x": 0,
-            "y": 1,
-            "yanchor": "bottom",
-            "bgcolor": "rgba(0,0,0,0)",
-        },  # clear of the points
+        "legend": LEGEND_ABOVE,
     }
     alt = f"{len(values)} examples of {', '.join(data.classes)}, by {' and '.join(data.features[:2])}."
     return Panel(title, [*traces, *over], layout, alt=alt, width=width, points=groups if n <= 2 else ())

@@ -10,6 +10,14 @@ from dashboard.charts.palette import INK, PAPER
 from dashboard.stage import Spec
 from dashboard.text import for_plotly, number
 
+LEGEND_ABOVE = {
+    "orientation": "h",
+    "x": 0,
+    "y": 1,
+    "yanchor": "bottom",
+    "bgcolor": "rgba(0,0,0,0)",
+}  # clear of the data
+
 
 def trace(kind: str, x: Any, y: Any, name: str, **more: Any) -> Spec:
     """A trace with a name is listed in the legend."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dashboard.charts.marks import axis, dots, line, span
+from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, label, line, span
 from dashboard.charts.palette import BEST, COST, DATA, GRID, INK, MODEL, MUTED, faint
 from dashboard.intake.sample import Sample
 from dashboard.stage import Follow, Handle, Panel, Points, Spec
@@ -28,7 +28,7 @@ def data_panel(data: Sample, title: str, over: Sequence[Spec] = (), width: float
     return Panel(
         title,
         [dots(x, y, faint(DATA, 0.8), size=size), *over],
-        {"xaxis": axis(data.features[0], x_limits), "yaxis": axis(data.target, y_limits)},
+        {"xaxis": axis(data.features[0], x_limits), "yaxis": axis(data.target, y_limits), "legend": LEGEND_ABOVE},
         alt=f"{data.target} against {data.features[0]}, for {len(x)} examples.",
         width=width,
         points=[Points(data.drawn.index.tolist())] if len(data.features) == 1 else (),
@@ -38,9 +38,13 @@ def data_panel(data: Sample, title: str, over: Sequence[Spec] = (), width: float
 def units(data: Sample, origin: float, unit: float) -> str:
     """What x and y stand for, after `round_units`."""
     x = data.features[0]
+    if (origin, unit, x, data.target) == (0, 1, "x", "y"):
+        return ""
+    x = "the chart's x" if x == "x" else x
     if origin:
         x = f"({x} {'−' if origin > 0 else '+'} {number(abs(origin), 12)})"
-    return f"x = {x}{'' if unit == 1 else f' ÷ {number(unit)}'}, and y = {data.target}."
+    y = "" if data.target == "y" else f", and y is {data.target}"
+    return f"In the sums, x is {x}{'' if unit == 1 else f' ÷ {number(unit)}'}{y}."
 
 
 def contour_levels(bowl: Bowl, highest: float, count: int = 8) -> Vector:
@@ -58,19 +62,21 @@ def contour_panel(
     highest: float,
     names: tuple[str, str] = ("θ₀ (intercept)", "θ₁ (slope)"),
     handle: Handle | None = None,
+    equal: bool = True,
 ) -> Panel:
-    """J from above, darker where it is lower, on equal scales so that angles are true."""
+    """J from above, darker where it is lower, and by default on equal scales so that angles are true."""
     levels = contour_levels(bowl, highest)
     fill: Spec = {"fill": "toself", "fillcolor": faint(COST, 0.06), "hoveron": "points", "hoverinfo": "text"}
     rings = [
         line(ring[:, 0], ring[:, 1], faint(COST, 0.6), width=1, text=f"J = {number(level)}", **fill)
         for level, ring in zip(levels, bowl.contours(levels), strict=True)
     ]
-    bottom = dots(bowl.best[:1], bowl.best[1:], BEST, "lowest J", size=17, symbol="x")
+    bottom = dots(bowl.best[:1], bowl.best[1:], BEST, size=17, symbol="x")
+    caption = label(bowl.best[:1], bowl.best[1:], ["lowest J<br> "], BEST, where="top center")
     return Panel(
         title,
-        [*rings, bottom, *over],
-        {"xaxis": axis(names[0], limits[0]), "yaxis": axis(names[1], limits[1], scaleanchor="x")},
+        [*rings, bottom, caption, *over],
+        {"xaxis": axis(names[0], limits[0]), "yaxis": axis(names[1], limits[1], scaleanchor="x" if equal else False)},
         alt=f"Contours of J over {names[0]} and {names[1]}. J is lowest at "
         f"({number(bowl.best[0])}, {number(bowl.best[1])}).",
         handle=handle,
@@ -104,7 +110,7 @@ def bowl_panel(bowl: Bowl, title: str, ball: tuple[Follow, Follow, Follow], high
             "showlegend": False,
         }
         for (x, y, z), marker in [
-            ((bowl.best[:1], bowl.best[1:], [bowl.lowest]), {"color": BEST, "size": 3, "symbol": "x"}),
+            ((bowl.best[:1], bowl.best[1:], [bowl.lowest]), {"color": BEST, "size": 4, "symbol": "diamond"}),
             (ball, {"color": MODEL, "size": 9, "line": {"color": INK, "width": 2}}),
         ]
     ]
@@ -112,10 +118,19 @@ def bowl_panel(bowl: Bowl, title: str, ball: tuple[Follow, Follow, Follow], high
     scene = {
         "xaxis": axis("θ₀", span(rings[..., 0], ball[0].now), **look),
         "yaxis": axis("θ₁", span(rings[..., 1], ball[1].now), **look),
-        "zaxis": axis("J", (0, 1.05 * max(levels[-1], ball[2].now[0])), **look),
+        "zaxis": axis("", (0, 1.05 * max(levels[-1], ball[2].now[0])), **look),
         "aspectmode": "cube",
-        "camera": {"eye": {"x": 0.55, "y": -2.2, "z": 0.95}, "center": {"z": -0.15}},
+        "camera": {"eye": {"x": 1.75, "y": -1.75, "z": 0.9}, "center": {"z": -0.15}},
         "hovermode": False,
     }
-    layout = {"scene": scene, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
+    name = {
+        "text": "Cost J",
+        "x": 0,
+        "y": 0.85,
+        "xref": "paper",
+        "yref": "paper",
+        "showarrow": False,
+        "font": {"color": INK, "size": 13},
+    }
+    layout = {"scene": scene, "annotations": [name], "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
     return Panel(title, [surface, *marks], layout, alt="J as a bowl, with a ball where the line is.")

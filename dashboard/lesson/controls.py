@@ -160,10 +160,12 @@ class Numbers(Control):
     fields: Callable[[Trial[Any]], Mapping[str, float]]
     size: int | None = None
     heading: str = ""
+    scale: Callable[[Trial[Any]], float] | None = None  # a typical size for the + and − buttons, if not their own
+    context: Callable[[Trial[Any]], Sequence[float]] | None = None  # more numbers to keep after them, unseen
     follows_data = True
 
     def check(self, value: Any) -> tuple[float, ...]:
-        if len(value) > 20 or (len(value) and self.size and len(value) != self.size):
+        if len(value) > 20 or (len(value) and self.size and len(value) != self.size and not self.context):
             raise ValueError(value)
         return tuple(map(finite, value))
 
@@ -185,9 +187,10 @@ class Numbers(Control):
 
                 def report_one(new: float, j: int = j) -> None:
                     values[j] = new
-                    report(values)
+                    report([*values, *(self.context(trial) if self.context and trial else ())])
 
-                step = 10.0 ** (floor(log10(abs(values[j]))) - 1) if abs(values[j]) > 1e-9 else 1.0
+                size = self.scale(trial) if self.scale and trial else abs(values[j])
+                step = 10.0 ** (floor(log10(size)) - 1) if size > 1e-30 else 1.0
                 binding = bind(f"{key}.{j}", values[j], report_one)
                 st.number_input(for_markdown(label), value=values[j], step=step, format="%g", width=130, **binding)
 
@@ -233,8 +236,9 @@ class Grid(Control):
         text = self.spell(value)
         typed = st.session_state.get(key, text)
         try:
-            self.check(typed)
+            slip, text = "", typed if self.check(typed) == value else text  # keep 1/3 as it was typed
         except InputError:
-            text = typed  # leave a slip where it can be mended
+            slip, text = f"Not applied. Still using {text}", typed  # leave it where it can be mended
         hint = self.help or "Spaces between numbers and semicolons between rows. Press Enter to apply."
         st.text_input(self.label, text, max_chars=600, help=hint, **bind(key, text, report))
+        plain(slip, "small")

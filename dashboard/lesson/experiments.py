@@ -39,10 +39,15 @@ def draw(visit: Visit) -> None:
     )
     experiment = experiments[visit.experiment]
     plain(experiment.question, "strong")
-    settings = settings_for(visit.lesson, experiment, visit.settings)
+    # The data that one experiment chose are not the learner's, and must not carry over into the next.
+    names = [control.name for control in visit.lesson.source.controls] if visit.lesson.source else []
+    borrowed = all(visit.settings[name] == visit.experiment_settings.get(name) for name in names)
+    own = visit.own_settings if borrowed else visit.settings
+    settings = settings_for(visit.lesson, experiment, own)
 
     def start(guess: str | None) -> None:
         visit.guesses[visit.experiment] = guess
+        visit.own_settings, visit.experiment_settings = own, settings
         visit.change(settings)
         visit.show_frame(None)
 

@@ -32,7 +32,7 @@ def show(lesson: Lesson[Any], number: str) -> None:
             visit,
             "rail",
             {
-                "Settings": lambda: controls(visit, trial),
+                "Settings": lambda: controls(visit, trial, run.scene.uses_data),
                 "Experiments": (lambda: experiments.draw(visit)) if lesson.experiments else None,
                 "Data": (lambda: source.draw(visit, run.data)) if source else None,
             },
@@ -85,11 +85,12 @@ def tabs(visit: Visit, name: str, contents: Mapping[str, Callable[[], None] | No
                     draw()
 
 
-def controls(visit: Visit, trial: Trial[Any] | None) -> None:
+def controls(visit: Visit, trial: Trial[Any] | None, uses_data: bool) -> None:
     lesson = visit.lesson
     defaults = {name: lesson.defaults[name] for name in [*(c.name for c in lesson.controls), *lesson.beside]}
     for name in defaults:
-        visit.draw_control(name, trial)
+        if uses_data or name not in lesson.beside:
+            visit.draw_control(name, trial)
     if any(visit.settings[name] != default for name, default in defaults.items()):
         st.button(
             "Reset the settings",

@@ -31,10 +31,8 @@ def draw(source: Tables, visit: Visit, data: Sample) -> None:
     with st.container(horizontal=True):
         if len(dataset.table) > min(visit.settings["rows"], source.max_rows):
             st.button("New sample", on_click=lambda: visit.change({"seed": visit.settings["seed"] + 1}))
-        typing = st.popover("Type points", key=visit.key("typing"), on_change=visit.touch)
-        if typing.open:
-            with typing:
-                type_points(visit, data)
+        if st.button("Type points", on_click=visit.touch):
+            type_points(visit, data)
     key = visit.key(f"file.{visit.uploads}")
     st.file_uploader(
         "Your own table: CSV, TSV or xlsx",
@@ -114,12 +112,14 @@ def take_upload(visit: Visit, key: str) -> None:
             visit.change({"data": UPLOAD, "columns": (), "rows": inf}, upload=dataset)
 
 
+@st.dialog("Type the points", width="medium")
 def type_points(visit: Visit, data: Sample) -> None:
     """The drawn rows as a table to edit. It is a form, so that a half-typed row changes nothing."""
     rows = data.drawn.index.tolist()
     key = visit.key(f"typed.{visit.revision}")
 
     def apply() -> None:
+        visit.tell("")
         typed = st.session_state[key]
         changed = {rows[int(i)]: {**data.drawn.iloc[int(i)], **cells} for i, cells in typed["edited_rows"].items()}
         changed |= {min([0, *rows]) - k: cells for k, cells in enumerate(typed["added_rows"], 1) if cells}
@@ -133,5 +133,8 @@ def type_points(visit: Visit, data: Sample) -> None:
 
     with st.form(visit.key("form"), border=False):
         plain(", ".join(f"{k} is {name}" for k, name in enumerate(data.classes)), "small")
-        st.data_editor(data.drawn.reset_index(drop=True), num_rows="dynamic", hide_index=True, height=280, key=key)
-        st.form_submit_button("Use these points", on_click=apply, type="primary")
+        st.data_editor(data.drawn.reset_index(drop=True), num_rows="dynamic", hide_index=True, height=340, key=key)
+        if st.form_submit_button("Use these points", on_click=apply, type="primary"):
+            if not visit.notice:
+                st.rerun()
+            plain(visit.notice, "warn")

@@ -24,6 +24,9 @@ class Visit:
         self.link_to_show: dict[str, str] | None = None
         self.experiment = 0
         self.guesses: dict[int, str | None] = {}
+        self.own_settings = self.settings  # as they were before an experiment chose other data
+        self.experiment_settings: Settings = {}
+        self._put_by: dict[Hashable, Settings] = {}  # so that drawn points are still there on coming back
         self._query: dict[str, str] = {}
         self._touched = False
 
@@ -84,7 +87,9 @@ class Visit:
             st.session_state["upload"] = upload
         if self.view_of(settings) != self.view:
             stale = [c for c in controls.values() if c.follows_data and c.name not in changes]
-            settings |= {control.name: control.default for control in stale}
+            self._put_by[self.view] = self.settings
+            earlier = self._put_by.get(self.view_of(settings), self.lesson.defaults)
+            settings |= {control.name: earlier[control.name] for control in stale}
         self.touch()
         return self.adopt(settings)
 

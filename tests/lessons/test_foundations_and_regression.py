@@ -58,6 +58,21 @@ def test_the_cost_of_three_points_by_hand():
     assert pytest.approx((0.25 + 1 + 2.25) / 6) == r.J
 
 
+def test_a_chosen_line_stays_put_when_the_units_of_x_change():
+    first = trial_of("cost_function").result
+    theta = (190, 170, first.origin, first.unit)
+    here, moved = (trial_of("cost_function", theta=theta, centred=centred).result for centred in (True, False))
+    assert here.origin != moved.origin
+    assert_allclose(here.X @ here.theta, moved.X @ moved.theta)
+
+
+@pytest.mark.parametrize("slug", ["cost_function", "polynomial_regression"])
+def test_a_perfect_fit_reads_as_zero_and_not_as_round_off(slug):
+    extra = {"best": True, "rows": 2} if slug == "cost_function" else {"data": "three", "n_steps": 1}
+    assert "is 0," in says(slug, **extra)
+    assert "×10⁻" not in says(slug, **extra)
+
+
 def test_the_first_step_on_three_points_by_hand():
     history = trial_of("gradient_descent", data="three", alpha=0.1).result.history
     assert_allclose(history.theta[1], [0.2, 0.4667], atol=5e-5)

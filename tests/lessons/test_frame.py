@@ -57,6 +57,28 @@ def test_text_classes_merge_across_letter_case_and_keep_their_spelling():
     assert data.table["sold"].tolist() == [1, 0, 1, 0]
 
 
+def test_drawn_points_are_still_there_after_a_look_at_other_data():
+    app = open_page(DESCENT, {"data": "blank", "points": "-1_2_3"}, rail="Data")
+    for choice in ("ames", "blank"):
+        app.selectbox[0].set_value(choice)
+        app.session_state["gradient_descent.rail"] = "Data"
+        app = rerun(app)
+        assert visit_of(app, DESCENT).settings["points"] == (((-1, (2, 3)),) if choice == "blank" else ())
+
+
+def test_one_experiment_s_data_do_not_carry_over_into_the_next():
+    lesson = LESSONS["normal_equation"]
+    app = open_page(lesson, {"rows": "100"}, rail="Experiments")
+    for experiment, rows in [(2, 3), (0, 100)]:
+        visit_of(app, lesson).experiment = experiment
+        for click in (False, True):
+            if click:
+                app.button[0].click()
+            app.session_state["normal_equation.rail"] = "Experiments"
+            app = rerun(app)
+        assert visit_of(app, lesson).settings["rows"] == rows
+
+
 def with_file(app, name, content):
     app.file_uploader[0].upload(name, content)
     app.session_state["gradient_descent.rail"] = "Data"
