@@ -1,13 +1,15 @@
-"""The shape of a cost: linear regression's bowl, and a curve with two valleys to set beside it."""
+"""The shape of a cost: linear regression's bowl, and costs that are not convex to set beside it."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.least_squares import least_squares
 from mlalgos.linear import cost
+from mlalgos.logistic import sigmoid
 
 
 @dataclass(frozen=True)
@@ -88,3 +90,14 @@ def two_valleys(theta: Vector) -> tuple[float, Vector]:
     """J(θ) = θ⁴/8 − θ²/2 + θ/5 + 1 and its slope: a made-up cost that is not convex."""
     (t,) = theta
     return float(t**4 / 8 - t**2 / 2 + t / 5 + 1), np.array([t**3 / 2 - t + 1 / 5])
+
+
+def squared_under_sigmoid(theta: Vector, X: Matrix, y: Vector) -> tuple[float, Vector]:
+    """J(θ) = 1/2m Σ (g(θᵀx) − y)² and its gradient: the cost that logistic regression does not use."""
+    h = sigmoid(X @ theta)
+    return float(np.mean((h - y) ** 2) / 2), ((h - y) * h * (1 - h)) @ X / len(y)
+
+
+def bends_down(heights: Vector) -> NDArray[np.bool_]:
+    """Which of a curve's evenly spaced points lie above the chord between their neighbours. None, if it is convex."""
+    return np.pad(np.diff(heights, 2) < -1e-12 * np.abs(heights).max(), 1)

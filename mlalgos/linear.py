@@ -46,6 +46,12 @@ def largest_stable_rate(X: Matrix, lam: float = 0.0) -> float:
     return float(2 / curvatures[-1])
 
 
+def unscaled(theta: Matrix, mu: Vector, s: Vector) -> Matrix:
+    """The θ that gives the same θᵀx on x as this one does on (x − μ) / s. It may have several rows."""
+    slopes = theta[..., 1:] / s
+    return np.concatenate([theta[..., :1] - slopes @ mu[:, None], slopes], axis=-1)
+
+
 def is_flat(features: Matrix, y: Vector, tol: float) -> Callable[[Step], bool]:
     """A test that J is level: its gradient, as it would be on scaled data, is shorter than tol.
 

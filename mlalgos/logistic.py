@@ -3,7 +3,7 @@
 For one-vs-all, θ and y have a row for each class, and J is the sum of the classes' costs.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,14 +16,10 @@ from mlalgos.estimator import Model
 from mlalgos.features import centre
 from mlalgos.least_squares import normal_matrix
 from mlalgos.linear import largest_stable_rate
-from mlalgos.optimizers import Map, bfgs, conjugate_gradient, gradient_descent, lbfgs, newton
-from mlalgos.steps import History, Objective, Step, record
+from mlalgos.optimizers import Loop, Map, bfgs, conjugate_gradient, gradient_descent, lbfgs, newton
+from mlalgos.steps import History, Step, record
 
-SEARCHES: dict[str, Callable[[Objective, Vector], Iterator[Step]]] = {
-    "cg": conjugate_gradient,
-    "bfgs": bfgs,
-    "lbfgs": lbfgs,
-}
+SEARCHES: dict[str, Loop] = {"cg": conjugate_gradient, "bfgs": bfgs, "lbfgs": lbfgs}
 MAX_CURVATURE_SIZE = 1000  # with more parameters than this, only the diagonal of the matrix is used
 
 

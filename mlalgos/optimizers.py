@@ -15,6 +15,7 @@ from mlalgos.arrays import Vector
 from mlalgos.line_search import line_search
 from mlalgos.steps import Objective, Step
 
+Loop: TypeAlias = Callable[[Objective, Vector], Iterator[Step]]
 Map: TypeAlias = Callable[[Vector], Vector]
 
 

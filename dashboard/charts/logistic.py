@@ -1,0 +1,93 @@
+"""Pictures of logistic regression: the sigmoid, h along one feature, and the terms of θᵀx."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dashboard.charts.classes import class_panel
+from dashboard.charts.descent import path
+from dashboard.charts.marks import axis, dots, line, span
+from dashboard.charts.palette import CLASSES, COST, ERROR, INK, MARKERS, MODEL, MUTED, faint
+from dashboard.intake.sample import Sample
+from dashboard.stage import Each, Handle, Panel, Spec
+from dashboard.text import number, plus, subscript, superscript
+from mlalgos.arrays import Matrix, Vector
+from mlalgos.landscape import bends_down
+from mlalgos.logistic import sigmoid
+
+Z_REACH = 8.0
+
+
+def term_names(terms: Sequence[tuple[int, ...]]) -> list[str]:
+    """The term (0, 0, 1) is x₁²x₂. A lone feature is plain x."""
+    several = any(any(term) for term in terms)
+
+    def factor(j: int, power: int) -> str:
+        return "x" + subscript(j + 1) * several + superscript(power) * (power > 1)
+
+    return ["".join(factor(j, term.count(j)) for j in sorted(set(term))) for term in terms]
+
+
+def weighted_sum(theta: Vector, names: Sequence[str], most: int = 9) -> str:
+    """θ₀ + θ₁x₁ + …, with the numbers put in."""
+    terms = [f"{plus(weight)} {name}" for weight, name in zip(theta[1:], names, strict=True)]
+    return " ".join([number(theta[0]), *terms[:most], *["+ …"] * (len(terms) > most)])
+
+
+def in_units(symbol: str, name: str, origin: float, unit: float) -> str:
+    """What a symbol stands for, after `round_units`."""
+    shifted = f"({name} {plus(-origin, 12)})" if origin else name
+    return f"{symbol} = {shifted}" if unit == 1 else f"{symbol} = {shifted} ÷ {number(unit)}"
+
+
+def upright(x: Vector, colour: str) -> Spec:
+    """A boundary on one feature, for each frame."""
+    return line(Each(np.column_stack([x, x])), np.array([-1.0, 2]), colour, width=1.5, dash="dash")
+
+
+def curves_panel(
+    data: Sample, title: str, over: Sequence[Spec], limits: tuple[float, float], width: float = 1
+) -> Panel:
+    """Examples with one feature, at y = 0 and y = 1, and hypotheses drawn over them."""
+    half = line(np.array(limits), np.array([0.5, 0.5]), MUTED, width=1, dash="dot")
+    panel = class_panel(data, title, [half], over, width=width)
+    layout = {
+        "xaxis": axis(data.features[0], limits, zeroline=False),
+        "yaxis": axis("y, and h(x)", (-0.3, 1.3), tickvals=[0, 0.5, 1], zeroline=False),
+        "legend": {"x": 0.99, "xanchor": "right", "y": 0.22, "yanchor": "bottom"},
+    }
+    return replace(panel, layout=layout)
+
+
+def slope_panel(
+    title: str, grid: Vector, heights: Vector, walk: Matrix, colour: str, handle: Handle | None = None
+) -> Panel:
+    """A cost with one parameter, the stretches where it bends downwards, and a descent along it."""
+    traces = [line(grid, heights, COST, fill="tozeroy", fillcolor=faint(COST, 0.12))]
+    if (concave := bends_down(heights)).any():
+        traces.append(line(grid, np.where(concave, heights, np.nan), faint(ERROR, 0.45), "bends downwards", width=7))
+    layout = {
+        "xaxis": axis("θ", span(grid, pad=0.03)),
+        "yaxis": axis("Cost J", (0, 1.25 * heights.max())),
+        "legend": {"x": 0.99, "xanchor": "right"},
+    }
+    alt = f"Descent goes from θ = {number(walk[0, 0])} to {number(walk[-1, 0])}."
+    return Panel(title, [*traces, *path(walk, colour)], layout, alt=alt, handle=handle)
+
+
+def sigmoid_panel(z: Matrix, y: Vector, probe: Vector, threshold: float) -> Panel:
+    """Each example at its θᵀx and its y, frame by frame, and one chosen place on the curve."""
+    grid, shown = np.linspace(-Z_REACH, Z_REACH, 81), np.clip(z, -Z_REACH, Z_REACH)
+    traces = [line(grid[[0, -1]], [threshold] * 2, INK, width=1, dash="dot")]
+    for k in (0, 1):
+        heights = k + (2 * k - 1) * np.linspace(0.03, 0.13, np.sum(y == k))  # fanned out, so that they can be seen
+        traces.append(dots(Each(shown[:, y == k]), heights, CLASSES[k], size=6, symbol=MARKERS[k], hoverinfo="skip"))
+    at = Each(np.clip(probe, -Z_REACH, Z_REACH)[:, None]), Each(sigmoid(probe)[:, None])
+    traces += [line(grid, sigmoid(grid), MODEL, width=3), dots(*at, INK, size=14, symbol="circle-open")]
+    ticks: Spec = {"tickvals": [-8, -4, 0, 4, 8], "ticktext": ["≤ −8", "−4", "0", "4", "≥ 8"]}
+    layout = {
+        "xaxis": axis("z = θᵀx", span(grid), **ticks),
+        "yaxis": axis("h = g(z), and each y", (-0.18, 1.18), tickvals=[0, 0.25, 0.5, 0.75, 1], zeroline=False),
+    }
+    return Panel("The sigmoid", traces, layout, alt="The sigmoid, with each example at its θᵀx.")

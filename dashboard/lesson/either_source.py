@@ -1,0 +1,102 @@
+"""Data for a lesson that can be regression or classification, with spare rows to test on."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from dashboard.intake import datasets
+from dashboard.intake.datasets import UPLOAD, Dataset
+from dashboard.intake.sample import Sample
+from dashboard.lesson.class_source import Classes
+from dashboard.lesson.controls import Choice, Control
+from dashboard.lesson.definition import Settings
+from dashboard.lesson.table_source import Tables
+from dashboard.stage import Panel
+from dashboard.text import subscript
+
+if TYPE_CHECKING:
+    from dashboard.lesson.visit import Visit
+
+TASK = Choice("task", "Model", "logistic", {"linear": "Linear", "logistic": "Logistic"})
+
+
+@dataclass(frozen=True)
+class Split:
+    table: pd.DataFrame  # the features, y, and a last column that is 1 for a row that is held out
+    training: Sample
+    summary: str
+
+
+@dataclass(frozen=True)
+class Either:
+    """`TASK` picks the source. List it among the lesson's controls too, so that it is drawn and reaches `run`."""
+
+    linear: Tables
+    logistic: Classes
+    spare: int = 300  # rows to hold out, if the data set has them
+
+    @property
+    def controls(self) -> Sequence[Control]:
+        controls = {control.name: control for control in [*self.linear.controls, *self.logistic.controls]}
+        del controls["positive"]  # the Data tab would offer it for regression too
+        names = {key: datasets.NAMES[key] for key in [*self.logistic.offered(), *self.linear.offered()]}
+        controls["data"] = Choice("data", "Data set", next(iter(names)), {**names, UPLOAD: "Your file"})
+        return [*controls.values(), TASK]
+
+    def chosen(self, settings: Settings) -> Tables:
+        return self.linear if settings["task"] == "linear" else self.logistic
+
+    def source_of(self, data: Split) -> Tables:
+        return self.logistic if data.training.classes else self.linear
+
+    def reconcile(self, settings: Settings, upload: Dataset | None) -> tuple[Settings, str]:
+        source = self.chosen(settings)
+        if settings["data"] not in [*source.offered(), UPLOAD]:  # the task has just changed
+            settings = {**settings, "data": source.offered()[0], "columns": (), "points": (), "rows": source.rows}
+        return source.reconcile(settings, upload)
+
+    def view(self, settings: Settings, upload: Dataset | None) -> Hashable:
+        source = self.chosen(settings)
+        usable = settings["data"] in [*source.offered(), UPLOAD]
+        return settings["task"], source.view(settings, upload) if usable else None
+
+    def private(self, settings: Settings) -> Sequence[str]:
+        return self.chosen(settings).private(settings)
+
+    def load(self, settings: Settings, upload: Dataset | None) -> Split:
+        source, settings = self.chosen(settings), {**settings, "positive": 1}
+        roomier = replace(source, max_rows=source.max_rows + self.spare)
+        rows = min(settings["rows"], source.max_rows)
+        larger = roomier.load({**settings, "points": (), "rows": rows + self.spare}, upload)
+        if settings["data"] == UPLOAD:  # a file arrives with every row chosen, so keep a quarter back
+            rows = min(rows, max(len(larger.table) * 3 // 4, 2))
+        training = source.load({**settings, "rows": rows}, upload)
+        held_out = larger.table.drop([*training.table.index, *(row for row, _ in settings["points"])], errors="ignore")
+        extent = np.vstack([training.extent, *[larger.extent] * bool(len(held_out))])
+        training = replace(training, extent=np.array([extent.min(axis=0), extent.max(axis=0)]))
+
+        names = [*(f"x{subscript(j + 1)}" for j in range(len(training.features))), "y"]
+        table = pd.DataFrame(np.vstack([training.table, held_out]), columns=names)
+        table["held out"] = (table.index >= len(training.table)).astype(float)
+        spare = f" Another {len(held_out):,} are held out." if len(held_out) else ""
+        return Split(table, training, training.summary + spare)
+
+    def edit(self, settings: Settings, upload: Dataset | None, action: Mapping[str, Any]) -> Settings:
+        return self.chosen(settings).edit(settings, upload, action)
+
+    def check(self, data: Split) -> None:
+        self.source_of(data).check(data.training)
+
+    def bare_panels(self, data: Split) -> list[Panel]:
+        return self.source_of(data).bare_panels(data.training)
+
+    def as_code(self, data: Split) -> str:
+        return self.source_of(data).as_code(replace(data.training, table=data.table))
+
+    def draw(self, visit: Visit, data: Split) -> None:
+        self.source_of(data).draw(visit, data.training)

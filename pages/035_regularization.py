@@ -1,0 +1,256 @@
+"""Lesson 3.5: keeping every feature, and making each pay for its weight."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dashboard import navigation
+from dashboard.charts import dots, line, palette
+from dashboard.charts.classes import class_panel, level_line, plane_of, probability_shading
+from dashboard.charts.logistic import term_names, weighted_sum
+from dashboard.charts.penalty import errors_panel, theta_panel
+from dashboard.charts.regression import data_limits, data_panel
+from dashboard.intake.datasets import AREA
+from dashboard.lesson import Classes, Experiment, Formula, Lesson, Slider, Sweep, Tables, Trial, Verdict
+from dashboard.lesson.either_source import TASK, Either
+from dashboard.stage import Each, Film, Panel, Scene
+from dashboard.text import number, tex
+from mlalgos import InputError, LinearRegression, PolynomialFeatures, linear, logistic
+from mlalgos.arrays import Matrix, Vector
+from mlalgos.features import with_ones
+
+LAMBDAS = [1e-6, 3e-6, 1e-5, 3e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]
+
+
+@dataclass
+class Path:
+    theta: Matrix  # a row for each λ
+    errors: dict[str, Vector]  # J without its λ term
+    powers: PolynomialFeatures
+    middle: Vector
+    reach: Vector
+
+    def scores(self, X: Matrix) -> Matrix:
+        """θᵀx, with a row for each λ."""
+        return self.theta @ with_ones(self.powers.transform((X - self.middle) / self.reach)).T
+
+
+def run(data: pd.DataFrame, task: str, degree: int) -> Path:
+    X, y, held_out = data.to_numpy()[:, :-2], data.to_numpy()[:, -2], data.to_numpy()[:, -1] == 1
+    middle, reach = (X.max(axis=0) + X.min(axis=0)) / 2, np.ptp(X, axis=0) / 2
+    reach[reach == 0] = 1
+    powers = PolynomialFeatures(degree=degree)
+    terms = powers.fit_transform((X - middle) / reach)
+    model, cost = (LinearRegression, linear.cost) if task == "linear" else (logistic.LogisticRegression, logistic.cost)
+    theta = np.array([model(lam=lam).fit(terms[~held_out], y[~held_out]).theta_ for lam in LAMBDAS])
+    errors = {
+        name: np.array([cost(row, with_ones(terms[rows]), y[rows]) for row in theta])
+        for name, rows in [("training", ~held_out), ("held out", held_out)]
+        if rows.any()
+    }
+    return Path(theta, errors, powers, middle, reach)
+
+
+def numbers(r: Path) -> dict[str, float]:
+    return {
+        f"{name} error at λ = {lam:g}": J for name in r.errors for lam, J in zip(LAMBDAS, r.errors[name], strict=True)
+    }
+
+
+def scene(trial: Trial[Path]) -> Scene:
+    r, names = trial.result, term_names(trial.result.powers.terms_)
+    is_linear = trial["task"] == "linear"
+    return Scene(
+        [
+            curve_panel(trial) if is_linear else boundary_panel(trial),
+            theta_panel(r.theta, names),
+            errors_panel(LAMBDAS, r.errors, "Half the mean squared error" if is_linear else "Mean log cost"),
+        ],
+        Each([outcome(r, k) for k in range(len(LAMBDAS))]),
+        working=Each([f"θᵀx = {weighted_sum(theta, names, 8)}" for theta in r.theta]),
+        film=Film("λ", LAMBDAS, sweeps="lam"),
+        note=f"{'x is the feature' if is_linear else 'x₁ and x₂ are the features'}, rescaled to run from −1 to 1. "
+        "Held-out examples are drawn faintly.",
+    )
+
+
+def held_out_rows(trial: Trial[Path]) -> Matrix:
+    rows = trial.data.table.to_numpy()
+    return rows[rows[:, -1] == 1]
+
+
+def curve_panel(trial: Trial[Path]) -> Panel:
+    data, spare = trial.data.training, held_out_rows(trial)
+    grid = np.linspace(*data_limits(data)[0], 160)
+    curves = trial.result.scores(grid[:, None])
+    over = [
+        dots(spare[:, 0], spare[:, 1], palette.faint(palette.TEST, 0.35), size=5, hoverinfo="skip"),
+        line(grid, curves[0], palette.ERROR, f"λ = {number(LAMBDAS[0])}", width=1.5, dash="dot"),
+        line(grid, Each(curves), palette.MODEL, "h(x)", width=3),
+    ]
+    panel = data_panel(data, "The fit", over, width=1.5)
+    panel.layout["legend"] = {"x": 0.99, "xanchor": "right"}
+    return panel
+
+
+def boundary_panel(trial: Trial[Path]) -> Panel:
+    data, spare = trial.data.training, held_out_rows(trial)
+    plane = plane_of(data, 70)
+    z = trial.result.scores(plane.points)
+    under = [probability_shading(plane, logistic.sigmoid(z))]
+    for k in (0, 1):
+        colour, (x, y) = palette.faint(palette.CLASSES[k], 0.4), spare[spare[:, 2] == k, :2].T
+        under.append(dots(x, y, colour, size=5, symbol=palette.MARKERS[k], hoverinfo="skip"))
+    return class_panel(data, "The boundary", under, [level_line(plane, z)], width=1.5)
+
+
+def outcome(r: Path, k: int) -> str:
+    at, training = f"λ = {number(LAMBDAS[k])}", number(r.errors["training"][k], 3)
+    if "held out" not in r.errors:
+        return (
+            f"At {at} the training error is {training}. No examples are held out, so over-fitting cannot be measured."
+        )
+    unseen = r.errors["held out"]
+    best = int(unseen.argmin())
+    errors = f"The error is {training} on the training set and {number(unseen[k], 3)} on held-out examples"
+    if unseen[k] <= 1.1 * unseen[best]:
+        return f"{at} fits well. {errors}, within a tenth of the best that any λ does."
+    fault, advice = ("over-fits", "Raise") if k < best else ("under-fits", "Lower")
+    return f"{at} {fault}. {errors}. {advice} λ: {number(LAMBDAS[best])} brings that down to {number(unseen[best], 3)}."
+
+
+def maths(trial: Trial[Path]) -> list[Formula]:
+    r, lam, m = trial.result, trial["lam"], len(trial.data.training.table)
+    theta, error = r.theta[LAMBDAS.index(lam)], r.errors["training"][LAMBDAS.index(lam)]
+    measure = "half the mean of (h − y)²" if trial["task"] == "linear" else "the mean of −y log h − (1 − y) log(1 − h)"
+    features = zip(trial.data.training.features, r.middle, r.reach, strict=True)
+    scaled = " and ".join(f"({name} − {number(middle)}) ÷ {number(reach)}" for name, middle, reach in features)
+    return [
+        Formula(
+            "The cost, with a price on every θⱼ but θ₀",
+            rf"J = \text{{error}} + \frac{{\lambda}}{{2m}} \sum_{{j=1}}^{{n}} \theta_j^2 = {tex(error)} + "
+            rf"\frac{{{tex(lam)}}}{{2 \cdot {m}}} \cdot {tex(theta[1:] @ theta[1:])} = "
+            rf"{tex(error + linear.penalty(theta, lam, m))}",
+            f"The error is {measure}. There are m = {m} training examples and n = {len(theta) - 1} terms, made "
+            f"from {scaled}.",
+        ),
+        Formula(
+            "What that does to a step of descent",
+            r"\theta_j := \theta_j \left(1 - \alpha \frac{\lambda}{m}\right) - \frac{\alpha}{m} \sum_{i=1}^{m} "
+            r"\left(h(x^{(i)}) - y^{(i)}\right) x_j^{(i)}",
+            "α is the learning rate. Each step first shrinks θⱼ a little, for j ≥ 1. This page goes straight to the "
+            "minimum that such steps would reach.",
+        ),
+    ]
+
+
+def table(trial: Trial[Path]) -> pd.DataFrame:
+    r = trial.result
+    theta = dict(zip(["θ₀", *(f"θ for {name}" for name in term_names(r.powers.terms_))], r.theta.T, strict=True))
+    return pd.DataFrame({"λ": LAMBDAS, **{f"error, {name}": J for name, J in r.errors.items()}, **theta})
+
+
+def unseen_errors(trial: Trial[Path]) -> Vector:
+    if "held out" not in trial.result.errors:
+        raise InputError("It needs examples to hold out. Train on fewer, or choose other data.")
+    return trial.result.errors["held out"]
+
+
+def judge_sweep(trial: Trial[Path]) -> Verdict:
+    J = unseen_errors(trial)
+    falls, rises = J[0] > 1.05 * J.min(), J[-1] > 1.05 * J.min()
+    answer = [["It hardly moves", "It only rises"], ["It only falls", "It falls, then rises"]][int(falls)][int(rises)]
+    return Verdict(
+        answer,
+        f"It is {number(J[0], 3)} at the smallest λ, {number(J.min(), 3)} at λ = {number(LAMBDAS[J.argmin()])}, and "
+        f"{number(J[-1], 3)} at the largest.",
+    )
+
+
+def judge_flat(trial: Trial[Path]) -> Verdict:
+    examples = trial.data.training.table.to_numpy()
+    z, y = trial.result.scores(examples[:, :-1])[LAMBDAS.index(trial["lam"])], examples[:, -1]
+    h = z if trial["task"] == "linear" else logistic.sigmoid(z)
+    flat = "Flat, at the mean of y" if abs(h.mean() - y.mean()) <= abs(h.mean()) else "Flat, at 0"
+    return Verdict(
+        flat if h.std() <= 0.1 * y.std() else "It still follows the data",
+        f"Over the training set h runs from {number(h.min(), 3)} to {number(h.max(), 3)}. The mean of y is "
+        f"{number(y.mean(), 3)}.",
+    )
+
+
+def judge_drop(trial: Trial[Path]) -> Verdict:
+    few, many = unseen_errors(trial)[0], unseen_errors(trial.but(degree=8))
+    return Verdict(
+        "Better" if few < many[0] else "No better",
+        f"The held-out error is {number(few, 3)}, beside {number(many[0], 3)} at degree 8. Keeping degree 8 and "
+        f"choosing λ gets {number(many.min(), 3)}.",
+    )
+
+
+LESSON = Lesson(
+    title="Regularisation",
+    question="What stops a flexible model from fitting the noise?",
+    intro="Add the squares of the parameters to J, at a price λ. Slide λ under the charts: too little and the fit "
+    "chases every example, too much and it ignores them all.",
+    source=Either(
+        Tables((AREA,), rows=20, max_rows=1_000),
+        Classes(
+            sets=dict.fromkeys(["tumours", "penguins", "wines", "moons", "circle", "draw"], ()),
+            rows=100,
+            max_rows=1_000,
+            binary=True,
+        ),
+    ),
+    controls=[TASK, Sweep("lam", "λ", 0.1, LAMBDAS), Slider("degree", "Degree of the terms", 8, range(1, 9))],
+    beside=["rows"],
+    run=run,
+    scene=scene,
+    experiments=[
+        Experiment(
+            question="Start with almost no λ, then slide it all the way up. What does the error on held-out "
+            "examples do?",
+            answers=["It only falls", "It only rises", "It falls, then rises", "It hardly moves"],
+            settings={"lam": LAMBDAS[0]},
+            judge=judge_sweep,
+            expected="It falls, then rises",
+            why="At first λ removes wiggles that fitted only noise. Later it removes the real trend too. The training "
+            "error can only rise, so it cannot choose λ.",
+            flipped_by={"degree": 1},
+        ),
+        Experiment(
+            question="Make λ enormous. What becomes of h(x)?",
+            answers=["Flat, at 0", "Flat, at the mean of y", "It still follows the data"],
+            settings={"lam": LAMBDAS[-1]},
+            judge=judge_flat,
+            expected="Flat, at the mean of y",
+            why="Every bar shrinks but θ₀'s, which is not penalised. With nothing else to use, the best guess "
+            "is the mean.",
+            flipped_by={"lam": 0.1},
+        ),
+        Experiment(
+            question="Leave λ at almost nothing, and drop every term above degree 2 instead. How does it do "
+            "on held-out "
+            "examples?",
+            answers=["Better", "No better"],
+            settings={"lam": LAMBDAS[0], "degree": 2},
+            judge=judge_drop,
+            expected="Better",
+            why="Fewer features is the other cure for over-fitting. It needs you to know which to drop, where λ keeps "
+            "them all and lets each help a little.",
+            flipped_by={"degree": 8},
+        ),
+    ],
+    maths=maths,
+    slip="The penalty starts at θ₁. Penalising θ₀ too would drag every prediction towards 0, which makes "
+    "nothing smoother.",
+    code=lambda t: (
+        [linear.cost, linear.penalty, linear.gradient] if t["task"] == "linear" else [logistic.cost_and_gradient]
+    ),
+    numbers=numbers,
+    table=table,
+)
+
+if __name__ == "__main__":
+    navigation.main()
