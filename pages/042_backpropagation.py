@@ -37,7 +37,7 @@ from mlalgos.optimizers import gradient_descent
 
 EPSILONS = (1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0)
 PASS_MARK = 1e-7
-ALPHA, STEPS = 3.0, 600
+ALPHA, STEPS = 3.0, 200  # over many more steps, round-off in the last digit can grow until it parts equal units
 
 
 @dataclass
@@ -186,6 +186,7 @@ def train_scene(trial: Trial[Study]) -> Scene:
         if distinct > 1
         else "are still copies of each other, and do the work of one"
     )
+    state += ", parted only by round-off" * (distinct > 1 and trial["start"] != "random")
     rows = [
         "\n".join(
             f"Weights into {layer_name('a', 2, j)}: {', '.join(map(number, row))}"
@@ -350,7 +351,7 @@ LESSON = Lesson(
             judge=judge_start,
             expected="They stay identical",
             why="Equal weights give equal activations, equal errors and so equal updates, step after step. Any equal "
-            "start does the same. Random weights break the tie.",
+            "start does the same. Round-off may part them in a very long run, but random weights do it at once.",
             flipped_by={"start": "random"},
         ),
     ],
