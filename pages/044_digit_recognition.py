@@ -114,9 +114,12 @@ def scene(trial: Trial[Reading]) -> Scene:
     net = trial.result.net
     panels, outcome, working = {"draw": pad_view, "units": units_view, "mistakes": mistakes_view}[trial["view"]](trial)
     copies = " and 4 copies of each, moved by a pixel" if trial["shifts"] else ""
+    if underfits := net.training_accuracy[-1] < 0.85:
+        outcome[-1] += " It misreads even its training digits: try more hidden units, or a lower λ."
     return Scene(
         panels,
         Each(outcome),
+        tone="warn" if underfits else "plain",
         working=Each(working),
         film=Film("Pass", np.arange(len(net.Theta))),
         note=f"It learns from {trial['examples']:,} digits{copies}, and {HELD_OUT:,} others are held out. Every image "
@@ -171,7 +174,7 @@ def units_view(trial: Trial[Reading]) -> tuple[list[Panel], list[str], list[str]
         "Each square is one row of Θ⁽¹⁾, on a scale of its own. Ink on blue raises the unit's z; ink on "
         "orange lowers it."
     )
-    return panels, outcome, [key + chosen]
+    return panels, outcome, [key + (chosen if trial["hidden"] else " They run from digit 0 to digit 9.")]
 
 
 def mistakes_view(trial: Trial[Reading]) -> tuple[list[Panel], list[str], list[str]]:
@@ -181,7 +184,7 @@ def mistakes_view(trial: Trial[Reading]) -> tuple[list[Panel], list[str], list[s
     for t, matrix in enumerate(counts):
         slips, right = matrix - np.diag(np.diag(matrix)), np.trace(matrix)
         true, read = divmod(slips.argmax(), 10)
-        worst = f" Top of its slips: {true} read as {read}, {count(slips.max(), 'time')}." if slips.any() else ""
+        worst = f" Its worst habit is to read {true} as {read} ({count(slips.max(), 'time')})." if slips.any() else ""
         outcome.append(f"{progress(net, t)}.{worst}")
         working.append(
             f"Right answers lie on the diagonal:\naccuracy = {right:,} / {HELD_OUT:,} = {net.accuracy[t]:.1%}\n"
@@ -314,7 +317,7 @@ LESSON = SlowLesson(
             judge=judge_width,
             expected="Worse",
             why="The outputs see only the hidden layer, and two numbers say too little about an image to part ten "
-            "digits. With no hidden layer they see all 400 pixels.",
+            "digits. So narrow a layer is also slow to learn: far longer training helps it, but leaves it well behind.",
             flipped_by={"hidden": 100},
         ),
     ],

@@ -7,6 +7,8 @@ import pytest
 from dashboard.lesson import staging, trials
 from dashboard.lesson.digit_source import shuffled
 from mlalgos import InputError
+from mlalgos.handwriting import shrink, upright
+from mlalgos.network import NeuralNetwork
 from tests.lessons.helpers import LESSONS, at_frame, open_page, settled, trial_of, visit_of
 from tests.lessons.pen import PLACES, written
 
@@ -44,6 +46,15 @@ def test_without_centring_most_digits_in_a_corner_are_misread():
     for corner in [(20, 22), (80, 22), (20, 78), (80, 78)]:
         read = [trial_of(SLUG, strokes=drawn(k, (28, *corner)), centre=False).result.h[-1].argmax() for k in range(10)]
         assert np.sum(read == np.arange(10)) <= 3
+
+
+def test_longer_training_helps_two_hidden_units_but_leaves_them_behind_none():
+    X, y = shrink(upright(shuffled(0).table["images"] / 255), 20).reshape(-1, 400), shuffled(0).table["digits"]
+    models = (NeuralNetwork(hidden=hidden, activation="relu", lam=1, n_steps=600) for hidden in (2, ()))
+    two, none = (model.fit(X[:1000], y[:1000]).score(X[-1000:], y[-1000:]) for model in models)
+    brief = trial_of(SLUG, hidden=2, examples=1000, shifts=False)
+    assert brief.result.net.accuracy[-1] < two < none - 0.1
+    assert "try more hidden units" in at_frame(LESSON.scene(brief).outcome, -1)
 
 
 def test_the_confusion_matrix_and_the_mistakes_tell_the_same_story():
