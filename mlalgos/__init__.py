@@ -4,5 +4,17 @@ from mlalgos.arrays import InputError
 from mlalgos.estimator import ConvergenceWarning
 from mlalgos.features import PolynomialFeatures, Scaler
 from mlalgos.linear import LinearRegression
+from mlalgos.logistic import LogisticRegression
+from mlalgos.network import NeuralNetwork
+from mlalgos.svm import SVM
 
-__all__ = ["ConvergenceWarning", "InputError", "LinearRegression", "PolynomialFeatures", "Scaler"]
+__all__ = [
+    "SVM",
+    "ConvergenceWarning",
+    "InputError",
+    "LinearRegression",
+    "LogisticRegression",
+    "NeuralNetwork",
+    "PolynomialFeatures",
+    "Scaler",
+]

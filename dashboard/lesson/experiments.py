@@ -16,7 +16,9 @@ def settings_for(lesson: Lesson[Any], experiment: Experiment[Any], current: Sett
     """The lesson's defaults and the experiment's changes, on the learner's data unless it names its own."""
     kept = {c.name: current[c.name] for c in lesson.source.controls} if lesson.source else {}
     if "data" in experiment.settings:
-        kept = {"seed": current["seed"]}
+        kept = {}
+    if "seed" in current:  # whether the source's or the lesson's own
+        kept["seed"] = current["seed"]
     return {**lesson.defaults, **kept, **experiment.settings}
 
 

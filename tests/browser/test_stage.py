@@ -1,7 +1,9 @@
+import io
 import re
 
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from dashboard.text import number
@@ -151,3 +153,22 @@ def test_the_browser_spells_numbers_as_the_server_does(visit):
         "async ([module, values]) => values.map((await import(module)).number)", [module, values]
     )
     assert spelt == [number(value) for value in values]
+
+
+@pytest.mark.parametrize("path", ["gradient_descent", "network_playground", "logistic_regression"])
+def test_a_frame_in_motion_looks_the_same_as_when_plotly_draws_it(visit, path):
+    visitor = visit(f"{path}?frame=30")
+    page = visitor.page
+    page.evaluate(
+        "() => { window.redraw = Plotly.react; Plotly.react = (...all) => (window.put_off ??= []).push(all) }"
+    )
+    before = visitor.pictures()
+    page.keyboard.press("End")
+    moved = visitor.pictures()
+    page.evaluate("() => put_off.forEach((all) => redraw(...all))")
+
+    def difference(these, those):
+        pixels = [np.asarray(Image.open(io.BytesIO(png)), dtype=float) for png in [*these, *those]]
+        return sum((np.abs(a - b) > 24).sum() for a, b in zip(pixels, pixels[len(these) :], strict=False))
+
+    assert difference(moved, visitor.pictures()) < difference(moved, before) / 4

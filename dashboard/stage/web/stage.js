@@ -80,7 +80,7 @@ class Stage {
       this.player.pause()
       this.player.seek(state.cue.value)
     }
-    const swept = state.sweep !== null && (changed || cued || state.sweep !== before.sweep)
+    const swept = state.sweep !== null && (cued || state.sweep !== before.sweep)
     if (swept && !this.pending.length && !this.player.playing) this.player.seek(state.sweep)
     this.restore.hidden = !state.edited
     if (changed) {
