@@ -80,8 +80,12 @@ def take_away(lesson: Lesson[Any], trial: Trial[Any]) -> str:
     return f'''"""{lesson.title}: the lesson's own code, settings and data. Run it where mlalgos is installed."""
 
 import sys
+import warnings
 
 {imports}
+from mlalgos import ConvergenceWarning
+
+warnings.simplefilter("ignore", ConvergenceWarning)  # lessons cut some runs short, and let others diverge
 
 
 {code}
