@@ -155,7 +155,7 @@ class LogisticRegression(Model, Classifier):
         if len(s) > MAX_CURVATURE_SIZE:
             sizes = np.resize(s**2, start.shape)
             return newton(objective, start, lambda _: lambda slopes: slopes / sizes, every=self.n_steps + 1)
-        every = min(1 + len(s) // 4, 16)  # the more parameters, the dearer the curvature is beside a step
+        every = min(4 + len(s) // 4, 16)  # the more parameters, the dearer the curvature is beside a step
         return newton(objective, start, lambda theta: inverse_curvature(theta, X, self.lam), every)
 
     def _advice(self, history: History) -> str:

@@ -13,7 +13,7 @@ from dashboard.charts.logistic import curves_panel, in_units, slope_panel, uprig
 from dashboard.lesson import Choice, Classes, Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, number, tex
-from mlalgos import InputError, LinearRegression
+from mlalgos import InputError, LinearRegression, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import round_units
 from mlalgos.landscape import bends_down, squared_under_sigmoid
@@ -70,7 +70,7 @@ def run(data: pd.DataFrame, view: str, start: float) -> Comparison:
 
     slopes = []
     for cost in (squared_under_sigmoid, cost_and_gradient):
-        objective = partial(cost, X=side * x[:, None], y=y)
+        objective = partial(cost, X=side * Scaler().fit_transform(x), y=y)
         descent = record(gradient_descent(objective, np.array([start]), ALPHA), N_STEPS, lambda _: False)
         slopes.append(Slope(np.array([objective(theta)[0] for theta in SLOPES[:, None]]), descent))
     rules = rule(LinearRegression(), 0.5), rule(LogisticRegression(lam=LAM), 0)
@@ -161,8 +161,8 @@ def cost_scene(trial: Trial[Comparison]) -> Scene:
             ]
         ),
         film=Film("Step", r.squared.descent.steps),
-        note=f"h(x) = g({'θx' if r.far[-1] > r.far[0] else '−θx'}) has one parameter, so that J can be drawn. "
-        f"{in_units('x', trial.data.features[0], r.origin, r.unit)}, and α = {ALPHA:g}.",
+        note=f"h(x) = g(θx) has one parameter, so that J can be drawn. x is {trial.data.features[0]}, scaled to a "
+        f"mean of 0 and a standard deviation of 1{'' if r.far[-1] > r.far[0] else ', and reversed'}. α = {ALPHA:g}.",
     )
 
 

@@ -45,10 +45,13 @@ def run(
     powers = PolynomialFeatures(degree=degree)
     terms = powers.fit_transform((X - origin) / unit)
     scaler = Scaler().fit(terms)
-    model = LogisticRegression(lam=lam, solver=solver, learning_rate=alpha, n_steps=MAX_STEPS, tol=1e-3)
+    tol = 1e-3 if lam else 1e-4  # without λ, θ can go on growing while the slopes fade
+    model = LogisticRegression(lam=lam, solver=solver, learning_rate=alpha, n_steps=MAX_STEPS, tol=tol)
     model.fit(scaler.transform(terms), y)
     accuracy = np.mean((model.predict_proba(scaler.transform(terms))[:, 1] >= threshold) == y)
-    place = np.array(probe) if probe else origin + unit * [0.5, 1.5]
+    place = (
+        np.array(probe) if probe else origin + unit * np.round((X.mean(axis=0) + X.std(axis=0) / 3 - origin) / unit, 1)
+    )
     place = np.clip(place, X.min(axis=0) - 100 * unit, X.max(axis=0) + 100 * unit)
     theta = unscaled(model.history_.theta, scaler.mean_, scaler.scale_)
     return Fit(model, theta, powers, origin, unit, place, float(accuracy))
@@ -80,7 +83,7 @@ def scene(trial: Trial[Fit]) -> Scene:
         tone="good" if history.status == "converged" else "warn",
         working=Each(
             [
-                f"θᵀx = {weighted_sum(weights, names, 5)}\n"
+                f"θᵀx = {weighted_sum(weights, names, 5 if len(names) <= 5 else 4)}\n"
                 f"At the ring, x₁ = {number(x[0])} and x₂ = {number(x[1])}, so θᵀx = {number(z)}\n"
                 f"h = g({number(z)}) = {number(float(sigmoid(z)))}"
                 for weights, z in zip(theta, at_ring, strict=True)
@@ -93,11 +96,11 @@ def scene(trial: Trial[Fit]) -> Scene:
 
 
 def outcome(trial: Trial[Fit]) -> str:
-    model, degree = trial.result.model, trial["degree"]
+    model, degree, m = trial.result.model, trial["degree"], len(trial.data.table)
     result = (
         f"After {count(model.n_steps_, 'step')} J is {number(model.cost_, 3)}, and the "
         f"{'straight boundary' if degree == 1 else f'boundary of degree {degree}'} gets "
-        f"{percent(trial.result.accuracy)} of the examples right."
+        f"{round(trial.result.accuracy * m):,} of the {m:,} examples right."
     )
     if model.status_ == "converged":
         return result

@@ -67,6 +67,8 @@ def scene(trial: Trial[Race]) -> Scene:
     rings = contours(J, r.best.theta_, start, r.H) if len(start) == 2 else []
     handle = Handle(start[:2], lambda *at: {"start": at}, "start")
     first = in_units("x₁", trial.data.features[0], r.origin[0], r.unit[0])
+    if trial["scaling"] == "round" and len(start) > 2:
+        first += ", and the other features are in round units too"
     if trial["scaling"] == "std":
         first = "Each feature has a mean of 0 and a standard deviation of 1"
     return Scene(
@@ -113,8 +115,8 @@ def maths(trial: Trial[Race]) -> list[Formula]:
     return [
         Formula(
             "Every step is a direction and a length",
-            r"\theta := \theta + a\,d \qquad d_\text{descent} = -\nabla J \qquad d_\text{conjugate} = -\nabla J + "
-            r"\beta\,d_\text{last} \qquad d_\text{BFGS} = -H\,\nabla J",
+            r"\theta := \theta + a\,d \qquad {d_\text{descent} = -\nabla J} \qquad {d_\text{conjugate} = -\nabla J + "
+            r"\beta\,d_\text{last}} \qquad {d_\text{BFGS} = -H\,\nabla J}",
             "Descent's length a is always α. β keeps part of the last direction. H is a matrix that learns the "
             "inverse of J's curvature from how ∇J changes; L-BFGS keeps the last 10 steps in its place.",
         ),

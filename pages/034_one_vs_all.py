@@ -229,14 +229,15 @@ LESSON = Lesson(
             flipped_by={"rows": 50},
         ),
         Experiment(
-            question="By flipper length and body mass, Chinstrap penguins lie between the other two species. How does "
+            question="By flipper length and body mass, Chinstrap penguins mingle with Adelies and border on "
+            "Gentoos. How does "
             "their own classifier do?",
             answers=["It finds most of them", "It misses most of them"],
             settings={"data": "penguins", "columns": ("Flipper length (mm)", "Body mass (g)", "Species")},
             judge=judge_middle,
             expected="It misses most of them",
             why="No straight line has them on one side and both other species on the other. One-vs-all needs features "
-            "that let each class be cut off from the rest, as bill length does here.",
+            "that let each class be cut off from the rest, as bill length does.",
             flipped_by={"columns": ("Bill length (mm)", "Body mass (g)", "Species")},
         ),
     ],

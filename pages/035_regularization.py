@@ -89,9 +89,7 @@ def curve_panel(trial: Trial[Path]) -> Panel:
         line(grid, curves[0], palette.ERROR, f"λ = {number(LAMBDAS[0])}", width=1.5, dash="dot"),
         line(grid, Each(curves), palette.MODEL, "h(x)", width=3),
     ]
-    panel = data_panel(data, "The fit", over, width=1.5)
-    panel.layout["legend"] = {"x": 0.99, "xanchor": "right"}
-    return panel
+    return data_panel(data, "The fit", over, width=1.5)
 
 
 def boundary_panel(trial: Trial[Path]) -> Panel:
@@ -225,7 +223,7 @@ LESSON = Lesson(
             settings={"lam": LAMBDAS[-1]},
             judge=judge_flat,
             expected="Flat, at the mean of y",
-            why="Every bar shrinks but θ₀'s, which is not penalised. With nothing else to use, the best guess "
+            why="Every bar falls to 0 but θ₀'s, which is not penalised. With nothing else to use, the best guess "
             "is the mean.",
             flipped_by={"lam": 0.1},
         ),

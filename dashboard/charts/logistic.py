@@ -38,7 +38,8 @@ def weighted_sum(theta: Vector, names: Sequence[str], most: int = 9) -> str:
 def in_units(symbol: str, name: str, origin: float, unit: float) -> str:
     """What a symbol stands for, after `round_units`."""
     shifted = f"({name} {plus(-origin, 12)})" if origin else name
-    return f"{symbol} = {shifted}" if unit == 1 else f"{symbol} = {shifted} ÷ {number(unit)}"
+    value = shifted if unit == 1 else f"{shifted} ÷ {number(unit)}"
+    return f"{symbol} is as given" if value == symbol else f"{symbol} {':=' if name == symbol else '='} {value}"
 
 
 def upright(x: Vector, colour: str) -> Spec:
@@ -55,9 +56,8 @@ def curves_panel(
     layout = {
         "xaxis": axis(data.features[0], limits, zeroline=False),
         "yaxis": axis("y, and h(x)", (-0.3, 1.3), tickvals=[0, 0.5, 1], zeroline=False),
-        "legend": {"x": 0.99, "xanchor": "right", "y": 0.22, "yanchor": "bottom"},
     }
-    return replace(panel, layout=layout)
+    return replace(panel, layout=panel.layout | layout)
 
 
 def slope_panel(

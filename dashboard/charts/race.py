@@ -22,7 +22,7 @@ class Look(NamedTuple):
 
 
 LOOKS = {
-    "gd": Look("Gradient descent", MODEL, "circle", 1),
+    "gd": Look("Gradient descent", MODEL, "circle", 1.3),
     "cg": Look("Conjugate gradient", FOCUS, "square", 4.5),
     "bfgs": Look("BFGS", OTHER, "diamond", 3),
     "lbfgs": Look("L-BFGS", INK, "triangle-up", 1.5),
@@ -41,7 +41,7 @@ def runner(points: Matrix, look: Look, named: bool = False) -> list[Spec]:
 
 def window(best: Vector, start: Vector) -> tuple[Vector, float]:
     """The middle and half the width of a square of (θ₀, θ₁) that holds the start and the minimum."""
-    return (best[:2] + start[:2]) / 2, 0.7 * np.abs(best[:2] - start[:2]).max() or 1.0
+    return (best[:2] + start[:2]) / 2, 0.85 * np.abs(best[:2] - start[:2]).max() or 1.0
 
 
 def contours(J: Callable[[Vector], float], best: Vector, start: Vector, curvature: Matrix) -> list[Spec]:
@@ -89,7 +89,7 @@ def gap_panel(laps: Mapping[str, Lap], moments: NDArray[np.int_], lowest: float,
         traces += runner(np.column_stack([lap.evaluations[rows], gaps]), LOOKS[key], named=True)
     layout = {
         "xaxis": axis("Evaluations of J and ∇J (log scale)", across, log=True),
-        "yaxis": axis("J − lowest J (log scale)", (finish / 20, 30 * highest), log=True),
+        "yaxis": axis("J − lowest J (log scale)", (finish / 20, 200 * highest), log=True),
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "top"},
     }
     return Panel("How far there is to go", traces, layout, alt="Each optimiser's J against its evaluations.")
