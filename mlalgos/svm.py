@@ -42,7 +42,7 @@ class SVM(Classifier):
     """Minimises C Σ max(0, 1 − yz) + ½ ‖θ‖², with one machine for each class if there are more than two.
 
     The solver "smo" takes any kernel, and "interior" only the linear one, for which "auto" picks it unless
-    there are hundreds of features. With the "string" kernel, X is a list of texts. A run ends once it is
+    there are hundreds of modest features. With the "string" kernel, X is a list of texts. A run ends once it is
     optimal to within `tol`, or after `n_steps` (by default 100, and one more for every ten examples).
     """
 
@@ -177,9 +177,12 @@ class SVM(Classifier):
         most = MAX_EXAMPLES_SLOW.get(self.kernel, MAX_EXAMPLES)
         if self.kernel == "linear" and self.solver != "smo":
             m, n = X.shape
-            if self.solver == "auto" and n > FEW_FEATURES and m <= most:
+            too_large = n * n * (m + n) > 1e11
+            may_use_smo = self.solver == "auto" and n > FEW_FEATURES and m <= most
+            # SMO crawls when C ‖x‖² is large, unless there are features enough to part the classes cleanly.
+            if may_use_smo and (too_large or m <= n or self.C * X.var(axis=0).sum() < 1000):
                 return "smo"
-            if n * n * (m + n) > 1e11:
+            if too_large:
                 raise InputError(f"{m:,} examples of {n:,} features would take too long. Train on fewer of either.")
             return "interior"
         if self.solver == "interior":

@@ -26,7 +26,7 @@ from dashboard.lesson.controls import Control
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, number, percent, plus, tex
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.features import round_units, with_ones
+from mlalgos.features import mean_and_spread, round_up, with_ones
 from mlalgos.interior_point import interior_point, newton_step
 from mlalgos.margin import cost, hinge, margin
 from mlalgos.svm import SVM
@@ -61,7 +61,9 @@ def intruder(X: Matrix, y: Vector, theta: Vector) -> Vector:
 
 def run(data: pd.DataFrame, outlier: bool, place: tuple[float, ...], keep: str) -> Fits:
     raw, y = data.to_numpy()[:, :-1], data.to_numpy()[:, -1]
-    origin, unit = np.array([round_units(column, centred=True) for column in raw.T]).T
+    mu, s = mean_and_spread(raw)
+    unit = np.array([round_up(spread / 2) for spread in s])  # round, so that dragging a point seldom changes it
+    origin = unit * np.round(mu / unit)
     X = (raw - origin) / unit
     clean = SVM(C=CS[-1]).fit(X, y).theta_
     if outlier:

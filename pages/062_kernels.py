@@ -44,6 +44,7 @@ class Fits:
     landmarks: Matrix | None  # in the data's units, if they are placed by hand
     train: Rows
     held_out: Rows
+    lopsided: float  # how many times wider one feature is than the other, as the kernel sees them
     moving: int  # which landmark has the handle
 
     def features(self, raw: Matrix, sigma: float) -> Matrix:
@@ -59,7 +60,7 @@ def run(data: pd.DataFrame, landmarks: str, places: tuple[float, ...], moving: s
     train, held_out = stratified_split(y, (0.6, 0.4))
     scaler = Scaler().fit(raw[train])
     mu, s = (scaler.mean_, scaler.scale_) if scaled else (np.zeros(2), np.ones(2))
-    r = Fits({}, {}, mu, s, None, train, held_out, int(moving) - 1)
+    r = Fits({}, {}, mu, s, None, train, held_out, max(scaler.scale_ / s) / min(scaler.scale_ / s), int(moving) - 1)
     if landmarks == "three":  # to start with, one amid y = 1 and one amid each half of the others
         others = raw[y == 0][np.argsort(raw[y == 0, 0])]
         usual = [rows.mean(axis=0) for rows in (raw[y == 1], *np.array_split(others, 2))]
@@ -121,14 +122,14 @@ def scene(trial: Trial[Fits]) -> Scene:
         units = f"σ is in standard deviations, which are {number(r.s[0], 3)} across and {number(r.s[1], 3)} up."
     return Scene(
         panels,
-        Each([outcome(r, C, sigma, trial["scaled"]) for sigma in SIGMAS]),
+        Each([outcome(r, C, sigma) for sigma in SIGMAS]),
         working=Each([working(r, C, sigma, data.table.to_numpy()[r.held_out[0], :2]) for sigma in SIGMAS]),
         film=Film("σ", SIGMAS, sweeps="sigma"),
         note=f"{len(r.train):,} train, and {len(r.held_out):,} are held out for cross-validation. {units}",
     )
 
 
-def outcome(r: Fits, C: float, sigma: float, scaled: bool) -> str:
+def outcome(r: Fits, C: float, sigma: float) -> str:
     training, cv = r.errors[C, sigma]
     best_C, best_sigma = best(r)
     remedy = "lower σ or raise C" if sigma > best_sigma else "raise C" if r.landmarks is None else "raise σ or C"
@@ -137,12 +138,12 @@ def outcome(r: Fits, C: float, sigma: float, scaled: bool) -> str:
         "High bias": f"That is high bias: {remedy}.",
         "Neither": "",
     }[diagnosis(r, C, sigma)]
+    if r.lopsided > 10:
+        verdict = f"One feature is {number(r.lopsided, 2)} times as wide, and drowns the other: turn scaling on."
     words = f"It errs on {percent(training)} of the training set and {percent(cv)} of the held-out one. {verdict}"
     words += f" The lowest is {percent(r.errors[best_C, best_sigma][1])}, at σ = {number(best_sigma)}"
     words += f" and C = {number(best_C)}." if r.landmarks is None else " with these landmarks."
-    if r.models[C, sigma].advice_:
-        return f"{words} The solver stopped short here."
-    return words if scaled else f"{words} Compare that with scaling on."
+    return f"{words} The solver stopped short here." if r.models[C, sigma].advice_ else words
 
 
 def working(r: Fits, C: float, sigma: float, x: Vector) -> str:
@@ -252,12 +253,13 @@ LESSON = Lesson(
     scene=scene,
     experiments=[
         Experiment(
-            question="Narrow the bumps to σ = 0.03, and raise C to 100. What is wrong with the model?",
+            question="Narrow the bumps to σ = 0.1, and raise C to 100. What is wrong with the model?",
             answers=["High bias", "High variance", "Neither"],
-            settings={"sigma": 0.03, "C": 100},
+            settings={"sigma": 0.1, "C": 100},
             judge=judge_fit,
             expected="High variance",
-            why="Each example gets an island of its own. The training set is learnt by heart, and a new example "
+            why="The boundary breaks into islands round the examples. The training set is learnt by heart, and many "
+            "a new example "
             "lands in the sea between the islands.",
             flipped_by={"sigma": 1, "C": 1},
         ),

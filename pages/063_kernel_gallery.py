@@ -145,7 +145,7 @@ def scene(trial: Trial[Results]) -> Scene:
         panels,
         Each([f"{accuracy} {mercer(r, frame)}" for frame in range(len(r.sizes))]),
         working=vote(trial),
-        film=Film("Examples", r.sizes),
+        film=Film("m", r.sizes),
         note=f"{split} C = {C}. {KINDS[kernel][2]}",
     )
 
@@ -165,7 +165,8 @@ def vote(trial: Trial[Results]) -> str:
     ranked = sorted(r.scores, key=lambda k: -r.scores[k])
     scores = ", ".join(f"“{names[k][:20]}” {number(r.scores[k], 2)}" for k in ranked[:3]) + ", …" * (len(ranked) > 3)
     if len(ranked) == 1:
-        return f"{example} is {names[int(truth)][:20]}.\nThe score for {scores}: positive means yes."
+        taken = names[ranked[0] if r.scores[ranked[0]] >= 0 else int(trial.data.table.iloc[:, -1].min())]
+        return f"{example} is {names[int(truth)][:20]}.\nIts score for {scores} says {taken[:20]}."
     return (
         f"One-vs-all: {len(ranked)} machines score a held-out “{names[int(truth)][:20]}”.\n"
         f"{scores}\nThe highest wins: “{names[ranked[0]][:20]}”."
@@ -184,7 +185,7 @@ def race_scene(r: Results, split: str) -> Scene:
         panels,
         Each([f"{evidence(r, k)} {ADVICE[gain(r, k) > CLEAR]}" for k in frames]),
         working=Each(["\n".join(f"{name}: {number(a[k], 3)}%" for name, a in accuracy.items()) for k in frames]),
-        film=Film("Training examples", r.sizes),
+        film=Film("m", r.sizes),
         note=f"Up to {split} The n features that vary most are kept, and scaled. Nothing is tuned: C = 1/λ = {C}, "
         f"σ = {SIGMA}, and the network takes 100 steps with 25 hidden units.",
     )
@@ -239,6 +240,7 @@ def maths(trial: Trial[Results]) -> list[Formula]:
         Formula(
             "Mercer's condition, tried on tanh",
             rf"K = {tex_matrix(K[frame])} \qquad \text{{lowest eigenvalue}} = {tex(values[frame][-1])}",
+            f"On {r.sizes[-1]} examples it is {number(values[-1][-1])}. "
             "A kernel must be a dot product of some features, so that θᵀKθ is a squared length and never negative. "
             "One negative eigenvalue, on any examples, rules that out. Those within round-off of 0 are shown as 0.",
         ),

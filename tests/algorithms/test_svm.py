@@ -163,6 +163,15 @@ def test_features_near_1e5_finish_or_stop_and_say_so():
         assert SVM(kernel="polynomial").fit(X * 1e5, y).status_ == "unconverged"
 
 
+def test_hundreds_of_features_converge_in_small_units_and_in_large():
+    X, y = noisy(700, 310)
+    small, large = SVM(C=0.01).fit(X, y), SVM(C=0.01).fit(X * np.geomspace(1, 1e4, 310), y)
+    assert [(model.solver_, model.status_) for model in (small, large)] == [
+        ("smo", "converged"),
+        ("interior", "converged"),
+    ]
+
+
 @either_solver
 def test_identical_rows_take_the_commoner_label(solver):
     assert SVM(solver=solver).fit(np.ones((5, 2)), [0, 1, 1, 1, 0]).predict([[1, 1]]).tolist() == [1]
