@@ -68,7 +68,7 @@ def take(
     elif edits:
         parts.append(f"with {count(len(edits), 'edit')} of yours")
     if len(drawn) < len(table):
-        parts.append(f"of which {len(drawn):,} are drawn")
+        parts.append(f"of which at most {len(drawn):,} are drawn")
     summary = f"{dataset.name}: {', '.join(parts)}."
     if gaps := len(values) - len(complete):
         summary += f" Left out {count(gaps, 'row')} with a gap."

@@ -43,7 +43,6 @@ class Either:
     @property
     def controls(self) -> Sequence[Control]:
         controls = {control.name: control for control in [*self.linear.controls, *self.logistic.controls]}
-        del controls["positive"]  # the Data tab would offer it for regression too
         names = {key: datasets.NAMES[key] for key in [*self.logistic.offered(), *self.linear.offered()]}
         controls["data"] = Choice("data", "Data set", next(iter(names)), {**names, UPLOAD: "Your file"})
         return [*controls.values(), TASK]
@@ -69,7 +68,7 @@ class Either:
         return self.chosen(settings).private(settings)
 
     def load(self, settings: Settings, upload: Dataset | None) -> Split:
-        source, settings = self.chosen(settings), {**settings, "positive": 1}
+        source = self.chosen(settings)
         roomier = replace(source, max_rows=source.max_rows + self.spare)
         rows = min(settings["rows"], source.max_rows)
         larger = roomier.load({**settings, "points": (), "rows": rows + self.spare}, upload)

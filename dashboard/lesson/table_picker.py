@@ -24,7 +24,7 @@ def draw(source: Tables, visit: Visit, data: Sample) -> None:
     dataset = source.dataset(visit.settings, visit.upload)
     choose_dataset(source, visit)
     choose_columns(source, visit, data, dataset)
-    if "positive" in visit.settings and len(dataset.table):
+    if "positive" in visit.settings and data.classes and len(dataset.table):
         choose_positive(visit, list(dataset.labels[data.target].categories))
     if len(dataset.table) > 3:
         visit.draw_control("rows")

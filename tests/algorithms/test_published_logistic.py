@@ -3,13 +3,10 @@ import numpy as np
 from mlalgos import PolynomialFeatures
 from mlalgos.features import with_ones
 from mlalgos.logistic import LogisticRegression, cost, gradient
-from tests.algorithms.test_published_values import exercise, published  # noqa: F401
-
-# ruff: noqa: F811
 
 
-def test_exercise_2(answers, published):
-    X, y = exercise(answers, "ex2data1")
+def test_exercise_2(exercise, published):
+    X, y = exercise("ex2data1")
     for name, theta in [("zero", np.zeros(3)), ("test", np.array([-24, 0.2, 0.2]))]:
         assert cost(theta, with_ones(X), y) == published(f"ex2.cost_{name}")
         assert list(gradient(theta, with_ones(X), y)) == published(f"ex2.grad_{name}")
@@ -21,8 +18,8 @@ def test_exercise_2(answers, published):
         assert 100 * model.score(X, y) == published("ex2.accuracy")
 
 
-def test_exercise_2_with_regularisation(answers, published):
-    X, y = exercise(answers, "ex2data2")
+def test_exercise_2_with_regularisation(exercise, published):
+    X, y = exercise("ex2data2")
     X = PolynomialFeatures(degree=6).fit_transform(X)
     for name, theta, lam in [("zero", np.zeros(28), 1), ("ones", np.ones(28), 10)]:
         assert cost(theta, with_ones(X), y, lam) == published(f"ex2reg.cost_{name}")

@@ -9,32 +9,20 @@ from mlalgos.features import with_ones
 from mlalgos.linear import cost, gradient
 
 
-@pytest.fixture(scope="module")
-def published(answers):
-    entries = json.loads((answers / "course/expected.json").read_text(encoding="utf-8"))["entries"]
-    by_name = {entry["id"]: entry for entry in entries}
-    return lambda name: pytest.approx(by_name[name]["value"], abs=by_name[name]["tolerance"])
-
-
-def exercise(answers, name):
-    table = pd.read_csv(answers / "course" / f"{name}.csv").to_numpy()
-    return table[:, :-1], table[:, -1]
-
-
-def test_exercise_1_costs(answers, published):
-    x, y = exercise(answers, "ex1data1")
+def test_exercise_1_costs(exercise, published):
+    x, y = exercise("ex1data1")
     assert cost(np.zeros(2), with_ones(x), y) == published("ex1.cost_zero")
     assert cost(np.array([-1.0, 2.0]), with_ones(x), y) == published("ex1.cost_test")
 
 
-def test_exercise_1_descent(answers, published):
+def test_exercise_1_descent(exercise, published):
     with pytest.warns(ConvergenceWarning):
-        model = LinearRegression(solver="gd", learning_rate=0.01, n_steps=1500).fit(*exercise(answers, "ex1data1"))
+        model = LinearRegression(solver="gd", learning_rate=0.01, n_steps=1500).fit(*exercise("ex1data1"))
     assert list(model.theta_) == published("ex1.gd_theta")
 
 
-def test_exercise_5_cost_and_gradient(answers, published):
-    x, y = exercise(answers, "ex5_train")
+def test_exercise_5_cost_and_gradient(exercise, published):
+    x, y = exercise("ex5_train")
     assert cost(np.ones(2), with_ones(x), y, lam=1) == published("ex5.cost")
     assert list(gradient(np.ones(2), with_ones(x), y, lam=1)) == published("ex5.grad")
 

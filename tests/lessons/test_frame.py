@@ -40,7 +40,7 @@ def test_names_stay_text_in_the_script_and_the_spreadsheet():
 def test_a_large_table_says_what_is_trained_on_and_what_is_drawn():
     rows = "".join(f"{k},{k % 97}\n" for k in range(60_000))
     data = trial_on(f"a,b\n{rows}".encode(), rows="all").data
-    assert data.summary == "file.csv: a random 50,000 of 60,000 rows, of which 500 are drawn."
+    assert data.summary == "file.csv: a random 50,000 of 60,000 rows, of which at most 500 are drawn."
 
 
 def test_a_larger_sample_holds_the_smaller_one_and_its_edits():
