@@ -39,7 +39,7 @@ def smo(gram: Gram, y: Vector, C: float, tol: float) -> Iterator[Solution]:
             return
 
         work = working_set(rising, falling, free, moved)
-        enough = tol if len(work) == len(y) else max(tol, error / 5)
+        enough = tol if len(work) == len(y) else max(tol, 0.4 * error)
         K = gram(work, work)
         largest = max(largest, K.diagonal().max())
         improved = improve(K, a[work], g[work], low[work], high[work], enough)
