@@ -134,6 +134,8 @@ def outcome(trial: Trial[Pass]) -> str:
         )
         return f"The network {score}{parts} Each unit alone is just logistic regression on the layer before."
     if gate == "XNOR":
+        if (r.h == 0.5).all():
+            score = "says 0.5 everywhere: it is only guessing."
         return (
             f"One unit {score} No weights can get all four, since no straight line has both blue corners to "
             "itself. Switch on the hidden layer."
@@ -263,7 +265,7 @@ LESSON = Lesson(
         unit_for("or", (-10, 20, 20)),
         unit_for("not", (10, -20, 0)),
         unit_for("xnor", (10, -20, -20)),
-        Weights("theta1", "Θ⁽¹⁾, a row a unit: bias, x₁, x₂", ((-30, 20, 20), (10, -20, -20)), when=two_layers),
+        Weights("theta1", "Θ⁽¹⁾, a row for each unit: bias, x₁, x₂", ((-30, 20, 20), (10, -20, -20)), when=two_layers),
         Weights("theta2", "Θ⁽²⁾: bias, a⁽²⁾₁, a⁽²⁾₂", ((-10, 20, 20),), when=two_layers),
         Sweep("side", "Pixels along each side", 50, SIDES),
     ],
@@ -287,12 +289,12 @@ LESSON = Lesson(
             settings={"layered": False, "learn": True},
             judge=judge_one_unit,
             expected="Some still wrong",
-            why="One unit draws one straight line, and none has two opposite corners on one side. Its lowest cost is "
-            "to say 0.5 everywhere. A hidden layer draws two lines, and the output joins them.",
+            why="One unit draws one straight line, and none parts two opposite corners from the other two. Its "
+            "cost is lowest if it says 0.5 everywhere. A hidden layer draws two lines, and the output joins them.",
             flipped_by={"gate": "or"},
         ),
         Experiment(
-            question="Products such as x₁x₂ would solve XNOR too. How many products of two pixels has a tiny "
+            question="The product x₁x₂ would solve XNOR too. How many products of two pixels are there in a tiny "
             "50 × 50 image?",
             answers=["Thousands", "Millions", "Billions"],
             settings={"view": "image"},

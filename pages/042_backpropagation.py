@@ -43,6 +43,8 @@ ALPHA, STEPS = 3.0, 200  # over many more steps, round-off in the last digit can
 @dataclass
 class Study:
     sizes: tuple[int, ...]
+    bug: bool
+    lam: float
     scaler: Scaler
     Theta: list[Matrix]
     row: int  # of the example that is followed
@@ -59,6 +61,7 @@ class Study:
 
 
 def run(data: pd.DataFrame, view: str, hidden: str, start: str, example: int, bug: bool, lam: float) -> Study:
+    bug, lam = bug and view != "train", lam if view == "check" else 0  # a control has no effect while it is hidden
     scaler = Scaler().fit(data.to_numpy()[:, :2])
     X, Y = scaler.transform(data.to_numpy()[:, :2]), data.to_numpy()[:, 2:]
     sizes = (2, *map(int, hidden.split("_")), 1)
@@ -73,7 +76,7 @@ def run(data: pd.DataFrame, view: str, hidden: str, start: str, example: int, bu
     row = min(example, len(X)) - 1
     slopes = backprop.gradients(Theta, [layer[[row]] for layer in a], [layer[[row]] for layer in delta])
     own_z, own_a, own_delta = ([layer[row] for layer in layers] for layers in (z, a, delta))
-    r = Study(sizes, scaler, Theta, row, own_z, own_a, own_delta, slopes, gradient, {}, [])
+    r = Study(sizes, bug, lam, scaler, Theta, row, own_z, own_a, own_delta, slopes, gradient, {}, [])
 
     def J(theta: Vector) -> float:
         return backprop.cost(backprop.roll(theta, sizes), X, Y, lam)
@@ -121,6 +124,10 @@ def trace_scene(trial: Trial[Study]) -> Scene:
         ending = "The hidden units of a layer have equal weights, so they get equal errors and equal slopes."
     if trial["bug"]:
         ending = "The bug leaves g′ out of each hidden δ. Nothing looks amiss, which is why we check gradients."
+    if trial["start"] == "zero":
+        ending = (
+            "Weights of 0 pass none of it back: every hidden δ is 0, and only the output unit's weights have a slope."
+        )
     return Scene(
         [*trip_panels(r.Theta, r.a, r.delta, slopes), replace(data, layout=data.layout | COMPACT)],
         f"The untrained network says h(x) = {number(r.a[-1][0], 3)} where y = {y:g}, an error of "
@@ -138,10 +145,14 @@ def check_scene(trial: Trial[Study]) -> Scene:
     passed, best = two.min() < PASS_MARK, EPSILONS[two.argmin()]
     if passed:
         verdict = (
-            f"The check passes: at ε = {number(best)} the two gradients differ by only {number(two.min(), 2)}. "
-            "A larger ε feels J's curvature, and a smaller one drowns in round-off."
+            f"The check passes: at the best ε, {number(best)}, the two gradients differ by only "
+            f"{number(two.min(), 2)}. "
         )
-        verdict += " At these weights the bug changes nothing, so check at random ones." * trial["bug"]
+        verdict += (
+            "But zero weights pass no error back, so even the bug would pass. Check at random ones."
+            if trial["start"] == "zero"
+            else "A larger ε is too coarse for a curved J, and a smaller one drowns in round-off."
+        )
     elif np.abs(r.gradient).max() < 1e-4:
         verdict = (
             "The check says nothing here: every slope is about 0, so only round-off is left to compare. Use "
@@ -169,7 +180,7 @@ def check_scene(trial: Trial[Study]) -> Scene:
             differences_panel(EPSILONS, {"two-sided": two, "one-sided": one}, PASS_MARK),
         ],
         verdict,
-        tone="good" if passed and not trial["bug"] else "warn",
+        tone="good" if passed and trial["start"] != "zero" else "warn",
         working=Each(working),
         film=Film("ε", np.array(EPSILONS), sweeps="epsilon", seconds=8),
         note="J is the cost over every example, with its λ term. Features are standardised.",
@@ -212,7 +223,8 @@ def train_scene(trial: Trial[Study]) -> Scene:
 def maths(trial: Trial[Study]) -> list[Formula]:
     r, L = trial.result, len(trial.result.sizes)
     raw, mean, spread = trial.data.table.to_numpy()[r.row, :2], r.scaler.mean_, r.scaler.scale_
-    slope = "" if trial["bug"] else r"\odot a^{(2)} \odot (1 - a^{(2)})"
+    slope = "" if r.bug else r"\odot a^{(2)} \odot (1 - a^{(2)})"
+    values = "" if r.bug else rf"\odot {tex_matrix(backprop.SIGMOID.slope(r.a[1]))}"
     return [
         Formula(
             f"Example {r.row + 1}, standardised",
@@ -221,9 +233,9 @@ def maths(trial: Trial[Study]) -> list[Formula]:
             "Each feature loses its mean and is divided by its standard deviation. a⁽ˡ⁾ is layer l's activations.",
         ),
         Formula(
-            "Its errors, from the output backwards" + " (with the bug)" * trial["bug"],
+            "Its errors, from the output backwards" + " (with the bug)" * r.bug,
             rf"\delta^{{({L})}} = h(x) - y = {tex(r.delta[-1][0])} \qquad \delta^{{(2)}} = (\Theta^{{(2)}})^T "
-            rf"\delta^{{(3)}} {slope} = {tex_matrix(r.Theta[1][:, 1:].T)} {tex_matrix(r.delta[1])} {slope} = "
+            rf"\delta^{{(3)}} {slope} = {tex_matrix(r.Theta[1][:, 1:].T)} {tex_matrix(r.delta[1])} {values} = "
             rf"{tex_matrix(r.delta[0])}",
             "A unit's δ is how fast the cost changes with its weighted sum z. ⊙ multiplies cell by cell, and a(1 − "
             "a) is the sigmoid's slope g′. Bias units have no δ, so Θ's first column is left out.",
@@ -233,7 +245,7 @@ def maths(trial: Trial[Study]) -> list[Formula]:
             r"\frac{\partial J}{\partial \Theta^{(l)}} = \frac{1}{m} \sum_{i=1}^{m} \delta^{(l+1)} (a^{(l)})^T + "
             r"\frac{\lambda}{m} \Theta^{(l)} \qquad "
             rf"\frac{{\partial J}}{{\partial \Theta^{{(1)}}}} = {tex_matrix(backprop.roll(r.gradient, r.sizes)[0])}",
-            f"m = {len(trial.data.table):,} and λ = {number(trial['lam'])}. Here a⁽ˡ⁾ starts with the bias unit's 1, "
+            f"m = {len(trial.data.table):,} and λ = {number(r.lam)}. Here a⁽ˡ⁾ starts with the bias unit's 1, "
             "whose column has no λ term.",
         ),
         Formula(

@@ -18,11 +18,12 @@ from dashboard.text import count, number, percent, tex, tex_matrix
 from mlalgos import Scaler, backprop
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.network import NeuralNetwork
-from mlalgos.network_studies import every_third, inputs_from, snapshots
+from mlalgos.network_studies import every_third, inputs_from, snapshots, steady_batch
 from mlalgos.optimizers import gradient_descent
 from mlalgos.stochastic import adam, mini_batches
 
 MAX_UPDATES = 20_000
+CRAWL = {"gd": 30, "adam": 3}  # below this α × updates, a flat J means short steps and not a minimum
 INPUTS = {"x1": "x₁", "x2": "x₂", "x1x1": "x₁²", "x2x2": "x₂²", "x1x2": "x₁x₂", "sin1": "sin 3x₁", "sin2": "sin 3x₂"}
 SETS = ["circle", "xor", "blobs", "spiral", "moons", "spiral3", "blobs4", "penguins", "wines", "tumours", "draw"]
 
@@ -36,6 +37,9 @@ class Training:
     cost: dict[str, Vector]  # of each model, on the training set and any test set
     accuracy: dict[str, Vector]
     batch: int
+
+    def updates(self, frame: int) -> int:
+        return self.models[frame].n_steps_ * ceil(np.sum(~self.test) / self.batch)
 
 
 def run(
@@ -59,7 +63,7 @@ def run(
 
     sets = {name: (prepare(X[rows]), y[rows]) for name, rows in [("training", ~test), ("test", test)] if rows.any()}
     m = int(np.sum(~test))
-    size = int(min(batch, m))
+    size = steady_batch(m, int(min(batch, m)))
     n_steps = min(epochs, MAX_UPDATES // ceil(m / size))
     model = NeuralNetwork(
         hidden=hidden,
@@ -105,13 +109,13 @@ def scene(trial: Trial[Training]) -> Scene:
 
 def working(r: Training, frame: int) -> str:
     model, sizes = r.models[frame], {"training": np.sum(~r.test), "test": np.sum(r.test)}
-    updates = count(model.n_steps_ * ceil(sizes["training"] / r.batch), "update")
+    updates = f"{count(r.updates(frame), 'update')} to {model.theta_.size} weights, in batches of {r.batch}"
     lines = [
         f"{name.capitalize()}: cost {number(r.cost[name][frame], 3)}, and {round(share[frame] * sizes[name])} of "
         f"{sizes[name]} right ({percent(share[frame])})"
         for name, share in r.accuracy.items()
     ]
-    return "\n".join([f"Epoch {model.n_steps_:,}: {updates} to {model.theta_.size} weights", *lines])
+    return "\n".join([f"Epoch {model.n_steps_:,}: {updates}", *lines])
 
 
 def diagnosis(trial: Trial[Training]) -> tuple[str, str]:
@@ -135,7 +139,13 @@ def diagnosis(trial: Trial[Training]) -> tuple[str, str]:
             "over-fits",
             f"{right} The test cost was {best}, and is now {number(test[-1], 2)}. Raise λ, or use fewer units.",
         )
-    if r.accuracy["training"][-1] >= 0.93 - trial["noise"] / 100:
+    guess = np.bincount(trial.data.table.iloc[~r.test, 2].astype(int)).max() / np.sum(~r.test)
+    noise = 0 if trial["data"] == "draw" else trial["noise"] / 100
+    fair = guess + max(0.05, (1 - noise - guess) / 2)  # half-way from guessing to the best that the noise allows
+    guessing = f"Always naming the commonest class gets {percent(guess)}."
+    if r.accuracy["training"][-1] >= min(1, max(fair, 0.93 - 0.86 * noise)):
+        if r.accuracy["test"][-1] < min(fair, 0.93):
+            return "fits only the training set", f"{right} {guessing} More examples would help."
         how = (
             "The hidden units have learnt features of their own, and the output combines them."
             if trial["hidden"]
@@ -144,8 +154,13 @@ def diagnosis(trial: Trial[Training]) -> tuple[str, str]:
         return "fits", f"{right} {how}"
     if np.diff(late).max(initial=0) > 0.15 * late.min():
         return "has not settled", f"{right} J still jumps about. Lower α, or use larger batches."
-    if len(late) < 5 or late[-1] < 0.95 * late[0]:
+    crawling = trial["alpha"] * r.updates(-1) < CRAWL[trial["solver"]] and late[-1] < late[0]
+    if len(late) < 5 or late[-1] < 0.95 * late[0] or crawling:
         return "is still learning", f"{right} J is still falling, so train for longer or raise α."
+    if trial["lam"] and np.abs(model.weights_[-1][:, 1:]).max() < 0.1:
+        return "under-fits", f"{right} The penalty holds the weights near 0. Lower λ."
+    if trial["hidden"] and J[-1] > 0.9 * J[len(J) // 10] and r.accuracy["training"][-1] < guess + 0.03:
+        return "is stuck on a plateau", f"{right} {guessing} Train for longer, or try Adam or more units."
     remedies = "Add units or inputs" + (", lower λ" if trial["lam"] else "")
     return (
         "has levelled off",
@@ -190,7 +205,7 @@ def maths(trial: Trial[Training]) -> list[Formula]:
             "One update",
             rf"\Theta := \Theta - {tex(trial['alpha'])} {step}",
             f"Backpropagation finds the slopes ∇J from a batch of {count(r.batch, 'example')}. An epoch uses every "
-            f"training example once.{means}",
+            f"training example once, and the batch size is adjusted if the last batch would be under half full.{means}",
         ),
     ]
 
@@ -267,7 +282,7 @@ LESSON = Lesson(
         Experiment(
             question="One class is a ring around the other. Can a network with just two hidden units tell them apart?",
             answers=["Yes, nearly every point", "No, it under-fits"],
-            settings={"data": "circle", "hidden": (2,), "epochs": 200},
+            settings={"data": "circle", "hidden": (2,), "epochs": 500},
             judge=judge_size,
             expected="No, it under-fits",
             why="A unit in the first hidden layer can only draw one soft, straight edge, as its map shows. Two edges "

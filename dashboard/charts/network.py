@@ -208,7 +208,10 @@ def words(at: Places, texts: Any, colour: str = INK, *, share: float = 1, where:
     """Text that shrinks with the panel, at a share of the usual size. `texts` may be an `Each`."""
 
     def sized(row: Sequence[str]) -> list[str]:
-        return [text if share == 1 else f"<span style='font-size:{share:.0%}'>{text}</span>" for text in row]
+        texts = [
+            text or " " for text in row
+        ]  # Plotly drops an empty label, and does not bring it back in a later frame
+        return [text if share == 1 else f"<span style='font-size:{share:.0%}'>{text}</span>" for text in texts]
 
     text = Each([sized(row) for row in texts.values]) if isinstance(texts, Each) else sized(texts)
     return label(at.real, at.imag, text, colour, where=where)

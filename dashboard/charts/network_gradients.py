@@ -115,7 +115,7 @@ def slopes_panel(
         traces.append(dots(Each(measured), rows, INK, "measured from J", size=9, symbol="diamond", hoverinfo="x"))
     limits = span(slopes, [0], [0] if measured is None else np.median(measured, axis=0))
     layout = {
-        "xaxis": axis("Slope ∂J/∂Θ", limits, nticks=4),
+        "xaxis": axis("Slope ∂J/∂Θ", limits, nticks=4 if measured is None else 8),
         "yaxis": axis("", (len(names) - 0.4, -0.6), tickvals=rows, ticktext=names, showgrid=False, zeroline=False),
         "legend": ABOVE,
         "margin": {"l": 54, "r": 8, "t": 4, "b": 40},

@@ -20,3 +20,14 @@ def test_a_learner_adds_a_layer_and_trains_for_longer(visit):
     expect(visitor.stage).to_contain_text("Θ⁽⁴⁾ 1×3")
     page.get_by_role("button", name="Train for longer").click()
     expect(visitor.outcome).to_contain_text("After 200 epochs")
+
+
+@pytest.mark.parametrize(("slug", "mark", "steps"), [("forward_propagation", "✓", 2), ("backpropagation", "δ =", 4)])
+def test_labels_appear_as_a_learner_steps_from_the_start(visit, slug, mark, steps):
+    visitor = visit(slug)
+    marks = visitor.page.locator(".stage .textpoint", has_text=mark)
+    visitor.press("Back to the start")
+    expect(marks).to_have_count(0)
+    for _ in range(steps):
+        visitor.press("Step forward")
+    expect(marks).to_have_count(1)

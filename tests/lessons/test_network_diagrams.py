@@ -128,6 +128,11 @@ def test_the_start_is_kept_until_another_is_chosen():
         ({"hidden": (1,), "epochs": 500}, "It under-fits"),
         (NOISY, "over-fits"),
         ({"epochs": 10}, "still learning"),
+        ({"alpha": 0.001}, "raise α"),
+        ({"alpha": 0.01}, "raise α"),
+        ({"lam": 30}, "Lower λ"),
+        ({"activation": "sigmoid"}, "plateau"),
+        (PLAYGROUND.experiments[0].settings, "It under-fits"),
         ({"alpha": 30}, "Lower α"),
         ({"alpha": 10, "lam": 100}, "λ = 100"),
         ({"data": "draw", "points": [(-1, (2, 2, 0)), (-2, (7, 7, 3))]}, "untested"),
@@ -136,6 +141,39 @@ def test_the_start_is_kept_until_another_is_chosen():
 )
 def test_the_outcome_names_what_happened(changes, words):
     assert words in at_frame(scene_of("network_playground", **changes).outcome, 0)
+
+
+RARE = [(-i - 1, (i % 7 + 1, i // 7 + 1, int(i in (17, 24)))) for i in range(42)]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"noise": 40, "hidden": ()}, {"noise": 40, "hidden": (1,)}, {"data": "draw", "points": RARE, "lam": 3}],
+)
+def test_guessing_is_not_called_a_fit(changes):
+    assert scene_of("network_playground", **changes).tone == "warn"
+
+
+def test_one_example_left_over_does_not_jolt_the_cost():
+    r = trial_of("network_playground", noise=20).result
+    assert np.sum(~r.test) == 201
+    assert np.diff(r.models[-1].history_.cost).max() < 0.04
+
+
+def test_hidden_controls_leave_the_maths_alone():
+    maths = LESSONS["backpropagation"].maths
+    usual, after_checking = (
+        maths(trial_of("backpropagation", view="train", **changes)) for changes in ({}, {"bug": True, "lam": 100})
+    )
+    assert usual == after_checking
+    assert "λ = 0." in usual[2].symbols
+
+
+def test_a_check_at_zero_weights_is_not_trusted():
+    scene = scene_of("backpropagation", view="check", start="zero")
+    assert scene.tone == "warn"
+    assert "even the bug would pass" in scene.outcome
+    assert trial_of("backpropagation", view="check", start="zero", bug=True).result.differences().min() < 1e-7
 
 
 def test_noise_changes_its_share_of_the_labels_and_nothing_else():
