@@ -368,7 +368,7 @@ LESSON = Lesson(
         ),
     ],
     maths=maths,
-    slip="The λ term of the gradient carries 1/m, as the rest does, and the bias weights have none.",
+    slip="Notes often drop the 1/m from the gradient's λ term. It belongs there, and bias weights have no λ term.",
     code=code,
     numbers=numbers,
     table=table,

@@ -208,9 +208,7 @@ def words(at: Places, texts: Any, colour: str = INK, *, share: float = 1, where:
     """Text that shrinks with the panel, at a share of the usual size. `texts` may be an `Each`."""
 
     def sized(row: Sequence[str]) -> list[str]:
-        texts = [
-            text or " " for text in row
-        ]  # Plotly drops an empty label, and does not bring it back in a later frame
+        texts = [text or " " for text in row]  # Plotly drops an empty label, and may not bring it back
         return [text if share == 1 else f"<span style='font-size:{share:.0%}'>{text}</span>" for text in texts]
 
     text = Each([sized(row) for row in texts.values]) if isinstance(texts, Each) else sized(texts)

@@ -86,7 +86,7 @@ def trip_arithmetic(
             ]
             return "\n".join(
                 f"Slope of {layer_name('Θ', k, j + 1, i)} = {name} × {sources[i]} = {factor(error)} × "
-                f"{factor(before)} = {number(slopes[k - 1][j, i], 3)}"
+                f"{term(round(before, 3))} = {number(slopes[k - 1][j, i], 3)}"
                 for i, before in enumerate([1, *a[k - 1]])
             )
         if k == len(Theta):

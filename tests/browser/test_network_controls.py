@@ -31,3 +31,11 @@ def test_labels_appear_as_a_learner_steps_from_the_start(visit, slug, mark, step
     for _ in range(steps):
         visitor.press("Step forward")
     expect(marks).to_have_count(1)
+
+
+def test_crosses_appear_where_there_were_none(visit):
+    visitor = visit("forward_propagation")
+    visitor.tab("Experiments")
+    with visitor.new_scene():
+        visitor.press("Skip the guess and run it")
+    expect(visitor.page.locator(".stage .textpoint", has_text="✗")).to_have_count(2)

@@ -195,3 +195,9 @@ def test_the_compact_controls_change_their_settings():
     next(button for button in app.button if button.label == "Train for longer").click()
     changed = {"hidden": (3, 2), "inputs": ("x1", "x1x2"), "noise": 10, "epochs": 200}
     assert visit_of(rerun(app), PLAYGROUND).settings == {**PLAYGROUND.defaults, **changed}
+
+
+def test_the_arithmetic_uses_the_numbers_on_the_diagram():
+    x1 = trial_of("backpropagation", hidden="3", example=40).result.a[0][0]
+    assert x1 < -1
+    assert f"(−{-x1:.3f})" in scene_of("backpropagation", hidden="3", example=40).working.values[-1]
