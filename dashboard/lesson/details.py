@@ -23,7 +23,7 @@ def maths(lesson: Lesson[Any], trial: Trial[Any]) -> None:
             st.latex(formula.tex)
             plain(formula.symbols, "small")
     if lesson.slip:
-        plain(f"A common slip. {lesson.slip}", "warn")
+        plain(f"Easy to get wrong. {lesson.slip}", "warn")
 
 
 def code(lesson: Lesson[Any], trial: Trial[Any]) -> None:

@@ -50,6 +50,7 @@ export class Panel {
       // An empty trace would drop out of the legend, so a class with no examples keeps a point that is nowhere.
       for (const [j, name] of ["x", "y"].entries()) trace[name] = members.length ? members.map(({ at }) => at[j]) : [null]
     }
+    if (Array.isArray(trace.text)) trace.text = trace.text.map((text) => (text === "" ? " " : text)) // or it never returns
     if (this.spec.text_height && trace.textfont) trace.textfont.size = this.textSize()
     return trace
   }
