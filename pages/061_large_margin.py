@@ -39,6 +39,7 @@ class Fit:
     model: SVM
     rows: NDArray[np.bool_]  # which examples it was trained on
     yz: Vector  # of every example
+    clean: Vector  # θ at the same C, with no outlier
 
 
 @dataclass
@@ -48,7 +49,6 @@ class Fits:
     y: Vector
     origin: Vector
     unit: Vector
-    clean: Vector  # θ for the largest C, without the outlier
 
 
 def intruder(X: Matrix, y: Vector, theta: Vector) -> Vector:
@@ -65,18 +65,18 @@ def run(data: pd.DataFrame, outlier: bool, place: tuple[float, ...], keep: str) 
     unit = np.array([round_up(spread / 2) for spread in s])  # round, so that dragging a point seldom changes it
     origin = unit * np.round(mu / unit)
     X = (raw - origin) / unit
-    clean = SVM(C=CS[-1]).fit(X, y).theta_
+    clean = {C: SVM(C=C).fit(X, y) for C in CS}
     if outlier:
-        raw = np.vstack([raw, place or origin + unit * intruder(X, y, clean).round(2)])
+        raw = np.vstack([raw, place or origin + unit * intruder(X, y, clean[CS[-1]].theta_).round(2)])
         X, y = (raw - origin) / unit, np.append(y, 1)
     fits = {}
     for C in CS:
-        model, rows = SVM(C=C).fit(X, y), np.ones(len(y), bool)
+        model, rows = SVM(C=C).fit(X, y) if outlier else clean[C], np.ones(len(y), bool)
         chosen = {"all": rows, "support": model.alpha_ > 0, "others": model.alpha_ == 0}[keep]
         if not chosen.all() and len(np.unique(y[chosen])) == 2:
             model, rows = SVM(C=C).fit(X[chosen], y[chosen]), chosen
-        fits[C] = Fit(model, rows, (2 * y - 1) * (with_ones(X) @ model.theta_))
-    return Fits(fits, raw, y, origin, unit, clean)
+        fits[C] = Fit(model, rows, (2 * y - 1) * (with_ones(X) @ model.theta_), clean[C].theta_)
+    return Fits(fits, raw, y, origin, unit)
 
 
 def numbers(r: Fits) -> dict[str, float]:
@@ -98,7 +98,8 @@ def scene(trial: Trial[Fits]) -> Scene:
     if trial["outlier"]:
         marks.insert(0, dots(r.raw[-1:, 0], r.raw[-1:, 1], palette.CLASSES[1], size=12, symbol=palette.MARKERS[1]))
     supports = [r.raw[fit.rows][fit.model.support_] for fit in fits]
-    plane = margin_panel(data, thetas, supports, r.origin, r.unit, r.clean if trial["outlier"] else None, marks)
+    before = [fit.clean for fit in fits] if trial["outlier"] else []
+    plane = margin_panel(data, thetas, supports, r.origin, r.unit, before, marks)
     if trial["outlier"]:
         plane = replace(plane, handle=Handle(r.raw[-1], lambda x, y: {"place": (x, y)}, "outlier"))
     margins = np.array([min(margin(theta), 1e6) for theta in thetas])
@@ -107,9 +108,10 @@ def scene(trial: Trial[Fits]) -> Scene:
         f"x{j} = ({name} {plus(-at)}) / {number(unit)}"
         for j, name, at, unit in zip("₁₂", data.features, r.origin, r.unit, strict=True)
     )
+    paying = hinge_panel([fit.yz[fit.rows] for fit in fits], [r.y[fit.rows] for fit in fits])
     return Scene(
-        [plane, hinge_panel(np.array([fit.yz for fit in fits]), r.y), trade_panel(CS, margins, hinges)],
-        Each([outcome(C, fit, trial["outlier"], trial["keep"]) for C, fit in r.by_C.items()]),
+        [plane, paying, trade_panel(CS, margins, hinges)],
+        Each([outcome(r, C, trial["outlier"], trial["keep"]) for C in CS]),
         working=Each([working(C, fit) for C, fit in r.by_C.items()]),
         film=Film("C", CS, sweeps="C"),
         note=f"{', '.join(scaling)}. The margin is measured in those units.",
@@ -121,7 +123,8 @@ def width(fit: Fit) -> str:
     return number(distance, 3) if distance < 1000 else "over 1,000"
 
 
-def outcome(C: float, fit: Fit, outlier: bool, keep: str) -> str:
+def outcome(r: Fits, C: float, outlier: bool, keep: str) -> str:
+    fit = r.by_C[C]
     words = (
         f"At C = {number(C)} the margin is {width(fit)}, held up by {len(fit.model.support_):,} of the "
         f"{count(int(fit.rows.sum()), 'example')}, with {np.sum(fit.yz[fit.rows] <= 0):,} on the wrong side."
@@ -134,9 +137,13 @@ def outcome(C: float, fit: Fit, outlier: bool, keep: str) -> str:
     if not outlier:
         return f"{words} Drag a point with no ring: nothing moves until it enters the margin."
     if fit.yz[-1] <= 0:
-        return f"{words} The boundary gives up on the outlier, and pays for it instead. Raise C."
+        chases = [larger for larger in CS if larger > C and r.by_C[larger].yz[-1] > 0]
+        then = f"Raise C to {number(chases[0])} to see it give chase." if chases else "A larger C does not change that."
+        return f"{words} The boundary gives up on the outlier, and pays for it instead. {then}"
     if fit.model.alpha_[-1] == 0:
         return f"{words} The outlier is clear of the margin, so it has no say."
+    if fit.clean @ [1, *(r.raw[-1] - r.origin) / r.unit] > 0:
+        return f"{words} The outlier would be on its own side anyway, but is near enough to push."
     return f"{words} The boundary has moved to get the outlier right."
 
 
@@ -237,10 +244,8 @@ LESSON = Lesson(
             "penguins": ("Body mass (g)", "Bill depth (mm)"),
             "tumours": ("Worst radius", "Worst texture"),
             "wines": ("Flavanoids", "Color intensity"),
-            "blobs": (),
-            "moons": (),
-            "draw": (),
-        },
+        }
+        | dict.fromkeys(["blobs", "moons", "draw"], ()),
         rows=50,
         max_rows=5000,
         binary=True,
@@ -284,7 +289,7 @@ LESSON = Lesson(
             judge=judge_outlier,
             expected="It moves to get the outlier right",
             why="One mistake now costs more than a narrow margin does, so a single example decides the line. That "
-            "is high variance.",
+            "is high variance: compare it with the dotted line, which has no outlier.",
             flipped_by={"C": 0.1},
         ),
         Experiment(

@@ -46,6 +46,7 @@ class Fits:
     held_out: Rows
     lopsided: float  # how many times wider one feature is than the other, as the kernel sees them
     moving: int  # which landmark has the handle
+    guess: float  # the cross-validation error of always naming the commoner class
 
     def features(self, raw: Matrix, sigma: float) -> Matrix:
         """What the SVM is given: the scaled examples, or their similarity to each landmark."""
@@ -60,7 +61,8 @@ def run(data: pd.DataFrame, landmarks: str, places: tuple[float, ...], moving: s
     train, held_out = stratified_split(y, (0.6, 0.4))
     scaler = Scaler().fit(raw[train])
     mu, s = (scaler.mean_, scaler.scale_) if scaled else (np.zeros(2), np.ones(2))
-    r = Fits({}, {}, mu, s, None, train, held_out, max(scaler.scale_ / s) / min(scaler.scale_ / s), int(moving) - 1)
+    widths, share = scaler.scale_ / s, y[held_out].mean()
+    r = Fits({}, {}, mu, s, None, train, held_out, max(widths) / min(widths), int(moving) - 1, min(share, 1 - share))
     if landmarks == "three":  # to start with, one amid y = 1 and one amid each half of the others
         others = raw[y == 0][np.argsort(raw[y == 0, 0])]
         usual = [rows.mean(axis=0) for rows in (raw[y == 1], *np.array_split(others, 2))]
@@ -84,11 +86,31 @@ def best(r: Fits) -> tuple[float, float]:
 
 
 def diagnosis(r: Fits, C: float, sigma: float) -> str:
-    """Is this clearly worse than the best? If so, is that already plain on the training set?"""
+    """Is this clearly worse than the best? If so, it is variance only when the training set is fitted well."""
     (training, cv), lowest = r.errors[C, sigma], r.errors[best(r)][1]
-    if cv <= lowest + 0.05:
+    if cv <= lowest + 0.05 + 1e-9 and cv < 0.75 * r.guess:
         return "Neither"
-    return "High variance" if training < (lowest + cv) / 2 else "High bias"
+    fitted = training <= min(lowest + 0.05, r.guess / 2)
+    return "High variance" if fitted and cv > training + 0.05 else "High bias"
+
+
+def remedy(r: Fits, C: float, sigma: float) -> str:
+    """What is wrong, and the moves that the controls still allow."""
+    fault, best_sigma = diagnosis(r, C, sigma), best(r)[1]
+    if fault == "Neither":
+        return "Neither bias nor variance stands out."
+    if fault == "High variance":
+        moves = {"raise σ": sigma < SIGMAS[-1], "lower C": CS[0] < C}
+    else:
+        by_hand = r.landmarks is not None
+        moves = {
+            "lower σ": sigma > best_sigma,
+            "raise σ": by_hand and sigma < best_sigma,
+            "raise C": CS[-1] > C,
+            "use more landmarks": by_hand,
+        }
+    advice = " or ".join(move for move, possible in moves.items() if possible)
+    return f"That is {fault.lower()}: {advice or 'try other features'}."
 
 
 def scene(trial: Trial[Fits]) -> Scene:
@@ -107,7 +129,7 @@ def scene(trial: Trial[Fits]) -> Scene:
             return {"sigma": SIGMAS[np.clip(round(x), 0, len(SIGMAS) - 1)], "C": CS[np.clip(round(y), 0, len(CS) - 1)]}
 
         lowest = np.array([SIGMAS.index(best(r)[1]), CS.index(best(r)[0])])
-        chart = replace(map_panel(SIGMAS, CS, errors, C), handle=Handle(lowest, choose, "lowest"))
+        chart = replace(map_panel(SIGMAS, CS, errors, C), handle=Handle(lowest, choose, ""))
         panels = [boundary_panel(data, plane, z, held_out), chart, curves]
     else:
         placed, j = r.landmarks, r.moving
@@ -132,12 +154,7 @@ def scene(trial: Trial[Fits]) -> Scene:
 def outcome(r: Fits, C: float, sigma: float) -> str:
     training, cv = r.errors[C, sigma]
     best_C, best_sigma = best(r)
-    remedy = "lower σ or raise C" if sigma > best_sigma else "raise C" if r.landmarks is None else "raise σ or C"
-    verdict = {
-        "High variance": "That is high variance: raise σ or lower C.",
-        "High bias": f"That is high bias: {remedy}.",
-        "Neither": "",
-    }[diagnosis(r, C, sigma)]
+    verdict = remedy(r, C, sigma)
     if r.lopsided > 10:
         verdict = f"One feature is {number(r.lopsided, 2)} times as wide, and drowns the other: turn scaling on."
     words = f"It errs on {percent(training)} of the training set and {percent(cv)} of the held-out one. {verdict}"
@@ -153,7 +170,7 @@ def working(r: Fits, C: float, sigma: float, x: Vector) -> str:
     theta, z = model.theta_.round(6), model.decision_function(given)[0]
     largest = np.sort(np.argsort(-np.abs(theta[1:] * f))[:3])
     terms = " ".join(f"{plus(theta[j + 1], 3)} × {number(f[j].round(4), 3)}" for j in largest)
-    more = f" + … ({len(model.support_)} support vectors)" if len(f) > 3 else ""
+    more = f" {plus(round(z - theta[0] - theta[1:][largest] @ f[largest], 4), 3)} from the rest" if len(f) > 3 else ""
     return (
         f"For the held-out point at {number(x[0])} and {number(x[1])}, z = θ₀ + Σ θⱼ fⱼ\n"
         f"= {number(theta[0], 3)} {terms}{more} = {number(z, 3)}"
@@ -225,11 +242,8 @@ LESSON = Lesson(
             "wines": ("Flavanoids", "Proline"),
             "penguins": ("Bill length (mm)", "Body mass (g)"),
             "tumours": ("Mean area", "Worst smoothness"),
-            "moons": (),
-            "circle": (),
-            "spiral": (),
-            "draw": (),
-        },
+        }
+        | dict.fromkeys(["moons", "circle", "spiral", "draw"], ()),
         rows=150,
         max_rows=500,
         binary=True,
@@ -259,8 +273,7 @@ LESSON = Lesson(
             judge=judge_fit,
             expected="High variance",
             why="The boundary breaks into islands round the examples. The training set is learnt by heart, and many "
-            "a new example "
-            "lands in the sea between the islands.",
+            "a new example lands in the sea between the islands.",
             flipped_by={"sigma": 1, "C": 1},
         ),
         Experiment(

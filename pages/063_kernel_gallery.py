@@ -10,11 +10,12 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.kernels import accuracy_panel, eigenvalue_panel, gram_panel, race_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Trial, Verdict
-from dashboard.lesson.gallery_source import Gallery
+from dashboard.lesson.gallery_source import Gallery, crowded
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, percent, tex, tex_matrix
 from mlalgos import InputError, Scaler
 from mlalgos.arrays import Matrix, Vector
+from mlalgos.features import PolynomialFeatures
 from mlalgos.kernels import eigenvalues, histograms
 from mlalgos.logistic import LogisticRegression
 from mlalgos.network import NeuralNetwork
@@ -24,6 +25,7 @@ from mlalgos.svm import KERNELS, SVM
 from mlalgos.words import commonest_words, word_features
 
 C, SIGMA = 10, 0.7
+MESSAGE = "You have won a free prize! Text WIN to 80000 to claim"
 
 
 @dataclass
@@ -31,12 +33,13 @@ class Results:
     sizes: list[int]  # the number of examples in each frame
     held_out: Rows
     m: int
+    guess: float  # the held-out accuracy of always naming the commonest class
     n: int = 0
     accuracy: dict[str, Vector] = field(default_factory=dict)  # of a kernel, or of a model at each size
     seconds: dict[str, Vector] = field(default_factory=dict)
     grams: dict[str, list[Matrix]] = field(default_factory=dict)
     spectra: dict[str, list[Vector]] = field(default_factory=dict)
-    scores: dict[int, float] = field(default_factory=dict)  # each machine's, for the first held-out example
+    scores: dict[int, float] = field(default_factory=dict)  # each machine's, for MESSAGE or the first held-out example
 
 
 def features(table: pd.DataFrame, train: Rows, kernel: str, n: int) -> Any:
@@ -56,9 +59,16 @@ def features(table: pd.DataFrame, train: Rows, kernel: str, n: int) -> Any:
     return X / (np.sqrt(X[train].var(axis=0).sum()) or 1)
 
 
+def guess(y: Rows) -> float:
+    return np.bincount(y).max() / len(y)
+
+
 def compare_kernels(table: pd.DataFrame, y: Rows, train: Rows, held_out: Rows, kernel: str) -> Results:
     shown = train[:100]
-    r = Results([*(m for m in (2, 3, 5, 10, 20, 50) if m < len(shown)), len(shown)], held_out, len(train))
+    sizes = [*(m for m in (2, 3, 5, 10, 20, 50) if m < len(shown)), len(shown)]
+    r, example = Results(sizes, held_out, len(train), guess(y[held_out])), held_out[0]
+    if isinstance(table.iloc[0, 0], str):  # real messages are private and may be rude, so the one on show is made up
+        table, example = pd.DataFrame({"Message": [*table.iloc[:, 0], MESSAGE]}), -1
     for name in ["linear", "gaussian" if kernel == "tanh" else kernel, "tanh"]:
         X = features(table, train, name, 200)
         model = SVM(kernel=name, C=C, sigma=SIGMA).fit(X[train], y[train])
@@ -68,21 +78,26 @@ def compare_kernels(table: pd.DataFrame, y: Rows, train: Rows, held_out: Rows, k
             r.grams[name] = [K[np.ix_(rows, rows)] for rows in by_class]
             r.spectra[name] = [eigenvalues(part) for part in r.grams[name]]
         if name == kernel:
-            z = model.decision_function(X[held_out[:1]]).ravel()
+            z = model.decision_function(X[[example]]).ravel()
             r.scores = dict(zip(model.classes_[-len(z) :].tolist(), z.tolist(), strict=True))
     return r
 
 
-def compare_models(table: pd.DataFrame, y: Rows, train: Rows, held_out: Rows, n: int) -> Results:
+def compare_models(table: pd.DataFrame, y: Rows, train: Rows, held_out: Rows, n: int, huge: bool) -> Results:
     X = features(table, train, "linear", n)
-    sizes = sorted({max(len(train) // share, len(set(y))) for share in (9, 3, 1)})
-    r = Results(sizes, held_out, len(train), X.shape[1])
-    for name, model in {
-        "logistic regression": LogisticRegression(lam=1 / C, solver="newton" if r.n <= 100 else "lbfgs", tol=1e-5),
-        "linear SVM": SVM(C=C),
-        "Gaussian SVM": SVM(C=C, kernel="gaussian", sigma=SIGMA),
-        "network": NeuralNetwork(hidden=25, lam=1 / C, n_steps=100),
-    }.items():
+    sizes = sorted({max(len(train) // share, len(set(y))) for share in ((27, 9, 3, 1) if huge else (9, 3, 1))})
+    r = Results(sizes, held_out, len(train), guess(y[held_out]), X.shape[1])
+    logistic = LogisticRegression(lam=1 / C, solver="newton" if r.n <= 100 else "lbfgs", tol=1e-5)
+    models: dict[str, tuple[Any, Matrix]] = {"logistic regression": (logistic, X)}
+    if huge:  # with many features, products would be too many
+        more = PolynomialFeatures(degree=5 if r.n <= 2 else 2, products=r.n <= 10).fit(X).transform(X)
+        models["logistic, more features"] = logistic, more
+    else:
+        models["linear SVM"] = SVM(C=C), X
+    models["Gaussian SVM"] = SVM(C=C, kernel="gaussian", sigma=SIGMA), X
+    if not huge:
+        models["network"] = NeuralNetwork(hidden=25, lam=1 / C, n_steps=100), X
+    for name, (model, X) in models.items():
         r.accuracy[name], r.seconds[name] = np.zeros((2, len(sizes)))
         for k, m in enumerate(sizes):
             began = thread_time()
@@ -97,7 +112,7 @@ def run(data: pd.DataFrame, compare: str, kernel: str, n: int) -> Results:
     train, held_out = stratified_split(y, (0.6, 0.4))
     if compare == "kernels":
         return compare_kernels(table, y, train, held_out, kernel)
-    return compare_models(table, y, train, held_out, n)
+    return compare_models(table, y, train, held_out, n, compare == "huge")
 
 
 def numbers(r: Results) -> dict[str, float]:
@@ -119,7 +134,7 @@ KINDS = {
     "string": (
         "string",
         r"\frac{\varphi(x)^T \varphi(l)}{\lVert\varphi(x)\rVert\,\lVert\varphi(l)\rVert}",
-        "The string kernel counts each run of three letters, φ. The others get the 200 commonest words.",
+        "The string kernel counts each run of three letters, φ. Other kernels get the 200 commonest words.",
     ),
     "gaussian": ("Gaussian", rf"\exp\left(-\frac{{\lVert x - l\rVert^2}}{{2 \times {SIGMA}^2}}\right)", SCALED),
     "tanh": ("tanh", r"\tanh(x^T l + 1)", SCALED),
@@ -130,8 +145,8 @@ NAMES = {"linear": "linear"} | {kernel: name for kernel, (name, _, _) in KINDS.i
 def scene(trial: Trial[Results]) -> Scene:
     r, kernel = trial.result, trial["kernel"]
     split = f"{r.m:,} train and {len(r.held_out):,} are held out."
-    if trial["compare"] == "models":
-        return race_scene(r, split)
+    if trial["compare"] != "kernels":
+        return race_scene(r, split, trial["compare"] == "huge")
     panels = [
         gram_panel(r.grams[kernel], NAMES[kernel]),
         eigenvalue_panel({NAMES[name]: frames for name, frames in r.spectra.items()}),
@@ -145,7 +160,7 @@ def scene(trial: Trial[Results]) -> Scene:
         panels,
         Each([f"{accuracy} {mercer(r, frame)}" for frame in range(len(r.sizes))]),
         working=vote(trial),
-        film=Film("m", r.sizes),
+        film=Film("examples", r.sizes),
         note=f"{split} C = {C}. {KINDS[kernel][2]}",
     )
 
@@ -153,27 +168,30 @@ def scene(trial: Trial[Results]) -> Scene:
 def mercer(r: Results, frame: int) -> str:
     (other, valid), (_, suspect) = ((name, frames[frame]) for name, frames in r.spectra.items())
     start = f"On {r.sizes[frame]} examples the lowest eigenvalue is {number(valid[-1], 2)} for {NAMES[other]}, and "
-    ending = ", which breaks Mercer's condition." if suspect[-1] < 0 else ". These do not show it up."
+    ending = ", which breaks Mercer's condition." if suspect[-1] < 0 else ", so these few do not catch tanh out."
     return f"{start}{number(suspect[-1], 2)} for tanh{ending}"
 
 
 def vote(trial: Trial[Results]) -> str:
-    """How the first held-out example is classified."""
+    """How one example that it has not seen is classified."""
     r, names = trial.result, trial.data.classes
     first, *_, truth = trial.data.table.iloc[r.held_out[0]]
-    example = f"“{first[:90]}{'…' * (len(first) > 90)}”" if isinstance(first, str) else "One held-out example"
     ranked = sorted(r.scores, key=lambda k: -r.scores[k])
     scores = ", ".join(f"“{names[k][:20]}” {number(r.scores[k], 2)}" for k in ranked[:3]) + ", …" * (len(ranked) > 3)
     if len(ranked) == 1:
         taken = names[ranked[0] if r.scores[ranked[0]] >= 0 else int(trial.data.table.iloc[:, -1].min())]
-        return f"{example} is {names[int(truth)][:20]}.\nIts score for {scores} says {taken[:20]}."
+        example = f"A held-out “{names[int(truth)][:20]}”"
+        if isinstance(first, str):
+            example = f"A made-up message: “{MESSAGE}”"
+        z = number(r.scores[ranked[0]], 2)
+        return f"{example}\nIt scores z = {z}, and z ≥ 0 means “{names[ranked[0]][:20]}”.\nThe answer: “{taken[:20]}”."
     return (
         f"One-vs-all: {len(ranked)} machines score a held-out “{names[int(truth)][:20]}”.\n"
         f"{scores}\nThe highest wins: “{names[ranked[0]][:20]}”."
     )
 
 
-def race_scene(r: Results, split: str) -> Scene:
+def race_scene(r: Results, split: str, huge: bool) -> Scene:
     accuracy = {name: 100 * values for name, values in r.accuracy.items()}
     times = {name: np.maximum(1000 * values, 0.1) for name, values in r.seconds.items()}
     panels = [
@@ -181,21 +199,36 @@ def race_scene(r: Results, split: str) -> Scene:
         race_panel("Time to train, on this run", "Milliseconds (log scale)", r.sizes, times, log=True),
     ]
     frames = range(len(r.sizes))
+    more = "The network takes 100 steps with 25 hidden units."
+    if huge:
+        more = f"The added features are {'powers and products' if r.n <= 10 else 'squares'}."
     return Scene(
         panels,
-        Each([f"{evidence(r, k)} {ADVICE[gain(r, k) > CLEAR]}" for k in frames]),
+        Each([f"{evidence(r, k)} {slowdown(r, k) if huge else advice(r, k)}" for k in frames]),
         working=Each(["\n".join(f"{name}: {number(a[k], 3)}%" for name, a in accuracy.items()) for k in frames]),
         film=Film("m", r.sizes),
         note=f"Up to {split} The n features that vary most are kept, and scaled. Nothing is tuned: C = 1/λ = {C}, "
-        f"σ = {SIGMA}, and the network takes 100 steps with 25 hidden units.",
+        f"σ = {SIGMA}. {more}",
     )
 
 
 CLEAR = 0.02
-ADVICE = {
-    True: "Here a curved boundary pays.",
-    False: "Here a straight boundary is enough, so keep to the simpler model.",
-}
+
+
+def advice(r: Results, frame: int) -> str:
+    if max(values[frame] for values in r.accuracy.values()) <= r.guess + CLEAR:
+        return f"Always naming the commonest class gets {percent(r.guess)}, so no model has learnt much."
+    if gain(r, frame) > CLEAR:
+        return "Here a curved boundary pays."
+    return "Here a straight boundary is enough, so keep to the simpler model."
+
+
+def slowdown(r: Results, frame: int) -> str:
+    kernel, linear = (1000 * r.seconds[name][frame] for name in ("Gaussian SVM", "logistic, more features"))
+    return (
+        f"The SVM took {number(kernel, 2)} ms to train, and logistic regression with more features "
+        f"{number(linear, 2)} ms."
+    )
 
 
 def gain(r: Results, frame: int) -> float:
@@ -218,7 +251,7 @@ def maths(trial: Trial[Results]) -> list[Formula]:
         r"z_c = \theta_0^{(c)} + \sum_i \theta_i^{(c)}\, k(x, x^{(i)}) \qquad \text{predict } \arg\max_c z_c",
         "Machine c is trained on class c against all the rest, and z is its score. Two classes need only one machine.",
     )
-    if trial["compare"] == "models":
+    if trial["compare"] != "kernels":
         rule = Formula(
             "Which model for which n and m",
             rf"n = {tex(r.n)} \qquad m = {tex(r.m)} \qquad m / n = {tex(r.m / r.n, 2)} \qquad m^2 = {tex(r.m**2)}",
@@ -250,7 +283,7 @@ def maths(trial: Trial[Results]) -> list[Formula]:
 
 def table(trial: Trial[Results]) -> pd.DataFrame:
     r = trial.result
-    if trial["compare"] == "models":
+    if trial["compare"] != "kernels":
         return pd.DataFrame({"m": r.sizes, "n": r.n} | {f"accuracy, {name}": a for name, a in r.accuracy.items()})
     return pd.DataFrame({f"eigenvalue, {NAMES[name]}": frames[-1] for name, frames in r.spectra.items()})
 
@@ -269,6 +302,14 @@ def judge_race(trial: Trial[Results]) -> Verdict:
     return Verdict(answer, evidence(trial.result, -1))
 
 
+def judge_huge(trial: Trial[Results]) -> Verdict:
+    r = trial.result
+    return Verdict(
+        "No, it falls behind" if gain(r, -1) > CLEAR else "Yes, to within two points",
+        f"{evidence(r, -1)} {slowdown(r, -1)}",
+    )
+
+
 MANY_EXAMPLES = {"data": "digits", "compare": "models", "n": 10, "rows": 1000}
 MANY_FEATURES = {"data": "sms", "compare": "models", "n": 1000, "rows": 200}
 
@@ -279,7 +320,7 @@ LESSON = Lesson(
     "eigenvalues. Pick a kernel to see it on data that suit it, or compare whole models.",
     source=Gallery(sets={"digits": (), "wines": (), "penguins": (), "tumours": ()}, fewest=1, most=1000, max_rows=1500),
     controls=[
-        Choice("compare", "Compare", "kernels", {"kernels": "Kernels", "models": "Models"}),
+        Choice("compare", "Compare", "kernels", {"kernels": "Kernels", "models": "Models", "huge": "Huge m"}),
         Choice(
             "kernel",
             "Kernel",
@@ -299,7 +340,7 @@ LESSON = Lesson(
             "Features, n (at most)",
             10,
             [2, 5, 10, 20, 50, 100, 300, 1000],
-            when=lambda s: s["compare"] == "models",
+            when=lambda s: s["compare"] != "kernels" and not crowded(s),
             help="The digits have 64. For more, choose the text messages under Data.",
         ),
     ],
@@ -340,12 +381,22 @@ LESSON = Lesson(
             "freedom has nothing to add.",
             flipped_by=MANY_EXAMPLES,
         ),
+        Experiment(
+            question="Few features, thousands of examples, and a curved boundary. Can logistic regression, given "
+            "powers and products of the features, match the Gaussian SVM?",
+            answers=["No, it falls behind", "Yes, to within two points"],
+            settings={"data": "suited", "compare": "huge"},
+            judge=judge_huge,
+            expected="Yes, to within two points",
+            why="Its work grows in step with m, while a kernel compares examples in pairs. Watch the two times part "
+            "as m grows: with huge m, add features and use a linear model.",
+            flipped_by={"data": "digits", "n": 20, "rows": 1000},
+        ),
     ],
     maths=maths,
     slip="A Gram matrix with no negative eigenvalue does not prove that a kernel is valid, since the "
-    "condition is about "
-    "every set of examples. One matrix that has one does disprove it.",
-    code=lambda t: [KERNELS[t["kernel"]][0], eigenvalues, smo] if t["compare"] == "kernels" else [smo],
+    "condition is about every set of examples. One matrix that has one does disprove it.",
+    code=lambda t: [KERNELS[t["kernel"]][0], eigenvalues, smo] if t["compare"] == "kernels" else [compare_models, smo],
     numbers=numbers,
     table=table,
 )

@@ -15,9 +15,15 @@ import pandas as pd
 
 # Lessons show these messages on a projector. This errs towards leaving a message out.
 OBSCENE = re.compile(
-    r"fuck|f\*+c?k|shit|bitch|cunt|pussy|porn|sex(?<!essex)(?<!sussex)(?<!lesex)|nigg|slut|whore|wank|horny|orgasm|"
+    r"fu+c+k|cocksuck|boy "
+    r"?toy|f\*+c?k|shit|bitch|cunt|pussy|porn|sex(?<!essex)(?<!sussex)(?<!lesex)|nigg|slut|whore|wank|horny|orgasm|"
     r"masturbat|dogging|xxx ?(pic|vid|movie|mobile)|blow ?job|strap-?on|"
     r"bangbabes|xchat|gay (chat|guys)|adult (18|content|singles|part)|hot(test)? (pics?|live)|18\+ xxx|reply wild|"
+    r"ma(ke|king) love|love ?making|(in|to|my|your|ur) bed with|rough and hard|hard live|121 chat|housewi[fv]|"
+    r"bangb|nookii|flirt|seduc|arous(e|ing)|fantasies|pleasured|of pleasure|blown him|sleep(ing)? with|inside (me|you)|"
+    r"\b(cum|moan\w*|booty|butt|balls|doggy|oral|wet|gay|lesb\w*|princess|prey|teas(e|ing)|devour\w*|lingerie|"
+    r"underwear|bra|bedroom|screw\w*|crap\w*|damn\w*|bloody|bugger\w*|sucks|lmf?ao|omfg|weed|stoners?|blunts?|"
+    r"fart\w*|poop?|pee)\b|"
     r"\b(fuk\w*|fck\w*|wtf|(dumb|jack|bad|smart)?ass(es|holes?)?|arse\w*|bastards?|cock(s|sucker)?|dick\w*|penis|"
     r"vagina|tits?|titties|boob\w*|nipples?|breasts?|cum+ing|naked|nude\w*|shag\w*|piss\w*|twat|bollo\w+|prick|fag\w*|"
     r"retard\w*|rap(e|ed|ing|ist)|erotic|kinky|fetish|hardcore|filth\w*|dirty|naughty|explicit|spank\w*|lick\w*|"

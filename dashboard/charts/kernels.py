@@ -82,7 +82,7 @@ def map_panel(sigmas: Sequence[float], Cs: Sequence[float], errors: Matrix, C: f
 
     layout = {"xaxis": steps("σ", sigmas, 2), "yaxis": steps("C", Cs, 1), "margin": NARROW | {"l": 54}}
     alt = f"It runs from {100 * errors.min():.0f}% to {100 * errors.max():.0f}%."
-    return Panel("Cross-validation error, %", traces, layout, alt=alt, width=1.15)
+    return Panel("Held-out error, % (ring: lowest)", traces, layout, alt=alt, width=1.25)
 
 
 def errors_panel(sigmas: Sequence[float], training: Vector, validation: Vector, C: float) -> Panel:
@@ -161,7 +161,7 @@ def eigenvalue_panel(spectra: Mapping[str, Sequence[Vector]]) -> Panel:
         "margin": NARROW | {"l": 72},
     }
     alt = " ".join(f"The smallest for {name} is {number(frames[-1][-1])}." for name, frames in spectra.items())
-    return Panel("Its eigenvalues", traces, layout, alt=alt, width=1.2)
+    return Panel("Eigenvalues of each", traces, layout, alt=alt, width=1.2)
 
 
 def accuracy_panel(accuracies: Mapping[str, float], chosen: str) -> Panel:
@@ -194,9 +194,9 @@ LOOKS = [(MUTED, "dot", "circle"), (MODEL, "dash", "square"), (BEST, "solid", "d
 
 
 def race_panel(title: str, quantity: str, sizes: Sequence[int], values: Mapping[str, Vector], log: bool) -> Panel:
-    """Something about each of four models, against the size of the training set."""
+    """Something about each of up to four models, against the size of the training set."""
     traces = []
-    for (name, ys), (colour, dash, symbol) in zip(values.items(), LOOKS, strict=True):
+    for (name, ys), (colour, dash, symbol) in zip(values.items(), LOOKS, strict=False):
         traces += [
             line(sizes, ys, colour, name, dash=dash),
             dots(Each([[m] for m in sizes]), Each(ys[:, None]), colour, size=11, symbol=symbol),

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from dashboard.charts.classes import class_panel, plane_of
-from dashboard.charts.marks import axis, dots, line, span
+from dashboard.charts.marks import axis, dots, line
 from dashboard.charts.palette import CLASSES, ERROR, INK, MARKERS, MODEL, MUTED, OTHER, faint
 from dashboard.intake.sample import MAX_DRAWN, Sample
 from dashboard.stage import Each, Panel, Spec
+from dashboard.text import number
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.margin import hinge, log_cost
 
@@ -29,7 +30,7 @@ def margin_panel(
     supports: Sequence[Matrix],
     origin: Vector,
     unit: Vector,
-    before: Vector | None,
+    before: Sequence[Vector],
     over: Sequence[Spec],
 ) -> Panel:
     """θ is for x = (feature − origin) / unit, and a step in x is drawn equally long both ways."""
@@ -49,9 +50,8 @@ def margin_panel(
             line(*moving(sides), colour, width=0, fill="toself", fillcolor=faint(colour, 0.14)),
             line(*moving([side[2:] for side in sides]), colour, width=1.5, dash="dash"),
         ]
-    if before is not None:
-        x, y = ends(before, 0).T
-        under.append(line(x, y, MUTED, "no outlier", width=1.5, dash="dot"))
+    if before:
+        under.append(line(*moving([ends(theta, 0) for theta in before]), MUTED, "no outlier", width=1.5, dash="dot"))
     under.append(line(*moving([ends(theta, 0) for theta in thetas]), INK))
     x_of, y_of = moving([rows[:MAX_DRAWN] for rows in supports])
     rings = dots(x_of, y_of, INK, "support vector", size=17, symbol="circle-open", hoverinfo="skip")
@@ -62,19 +62,21 @@ def margin_panel(
     return panel
 
 
-def hinge_panel(yz: Matrix, y: Vector) -> Panel:
-    """Both costs against y × score, with each example where it stands."""
+def hinge_panel(yz: Sequence[Vector], y: Sequence[Vector]) -> Panel:
+    """Both costs against y × score, with each training example where it stands, or at the edge beyond which it is."""
     along = np.linspace(-2.5, 4, 66)
     traces = [
         line(along, log_cost(along), OTHER, "log cost", dash="dash"),
         line(along, hinge(along), INK, "hinge"),
     ]
     for k in (0, 1):
-        scores = yz[:, y == k][:, :MAX_DRAWN]
-        traces.append(dots(Each(scores), Each(hinge(scores)), CLASSES[k], size=9 + 2 * k, symbol=MARKERS[k]))
+        scores = [np.clip(z[classes == k][:MAX_DRAWN], -2.5, 4) for z, classes in zip(yz, y, strict=True)]
+        traces.append(
+            dots(Each(scores), Each([hinge(z) for z in scores]), CLASSES[k], size=9 + 2 * k, symbol=MARKERS[k])
+        )
     layout = {
-        "xaxis": axis("Score on its own side, yz", (-2.5, 4), dtick=1),
-        "yaxis": axis("Cost of one example", (-0.2, 3.6)),
+        "xaxis": axis("Score on its own side, yz", (-2.7, 4.2), dtick=1),
+        "yaxis": axis("Cost of one example", (-0.2, 3.7)),
         "legend": LEGEND_ABOVE,
         "margin": {"l": 44, "r": 8, "t": 4, "b": 40},
     }
@@ -83,15 +85,17 @@ def hinge_panel(yz: Matrix, y: Vector) -> Panel:
 
 def trade_panel(Cs: Sequence[float], margins: Vector, hinges: Vector) -> Panel:
     """The two things that C trades against each other."""
-    traces = []
+    traces, top = [], max(min(margins.max(), 20), hinges.max())
     for name, values, colour, dash in [("margin", margins, MODEL, "solid"), ("Σ hinge", hinges, ERROR, "dash")]:
         traces += [
-            line(Cs, values, colour, name, dash=dash),
-            dots(Each([[C] for C in Cs]), Each(values[:, None]), colour, size=11),
+            line(Cs, np.sqrt(values), colour, name, dash=dash),
+            dots(Each([[C] for C in Cs]), Each(np.sqrt(values)[:, None]), colour, size=11),
         ]
+    marked = [0, *(v for k in range(-1, 5) for v in (10**k, 3 * 10**k) if v > top / 100)]
+    ticks: Spec = {"tickvals": np.sqrt(marked), "ticktext": [number(v) for v in marked]}
     layout = {
         "xaxis": axis("C = 1/λ (log scale)", (Cs[0] / 1.6, Cs[-1] * 1.6), log=True),
-        "yaxis": axis("Margin, and total hinge cost", span(0, min(margins.max(), 6), 1.5 * np.median(hinges))),
+        "yaxis": axis("Size (square-root scale)", (-0.15, 1.07 * np.sqrt(top)), **ticks),
         "legend": LEGEND_ABOVE,
         "margin": {"l": 48, "r": 8, "t": 4, "b": 40},
     }

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dashboard.intake import datasets
+from dashboard.intake import datasets, shapes
 from dashboard.intake.datasets import UPLOAD, Dataset
 from dashboard.intake.sample import Sample
 from dashboard.lesson import table_picker
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit
 
 SUITED, SMS = "suited", "sms"
+CROWD = 9000
 SUITS = {"polynomial": "wines", "gaussian": "penguins", "string": SMS}  # and the digits for the rest
 
 
@@ -44,28 +45,47 @@ def message_numbers() -> Dataset:
     )
 
 
+@cache
+def crowd() -> Dataset:
+    """None of the real sets is large enough to make a kernel slow."""
+    X, y = shapes.make("moons", CROWD)
+    order = np.random.default_rng(1).permutation(CROWD)  # or a split with seed 0 would draw the lots that placed them
+    X, y = X[order], y[order]
+    classes = pd.Categorical.from_codes(y, ["class 0", "class 1"])
+    return Dataset("crowd", datasets.NAMES["moons"], pd.DataFrame(X, columns=["x₁", "x₂"]), {"Class": classes}, "point")
+
+
+def crowded(settings: Settings) -> bool:
+    return bool(settings["data"] == SUITED and settings["compare"] == "huge")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Gallery(Classes):
     """For a lesson with the settings `compare` and `kernel`."""
 
     def names(self) -> dict[str, str]:
         tables = {key: datasets.NAMES[key] for key in self.offered()}
-        return {SUITED: "Whichever suits the kernel", **tables, SMS: "Text messages"}
+        return {SUITED: "Whichever suits the comparison", **tables, SMS: "Text messages"}
 
     @property
     def controls(self) -> Sequence[Control]:
         data = Choice("data", "Data set", SUITED, {**self.names(), UPLOAD: "Your file"})
-        return [data if control.name == "data" else control for control in super().controls]
+        controls = {control.name: control for control in super().controls}
+        rows = replace(controls["rows"], label="Examples in all", when=lambda s: not crowded(s))
+        return list((controls | {"data": data, "rows": rows}).values())
 
     def dataset(self, settings: Settings, upload: Dataset | None) -> Dataset:
         key = settings["data"]
+        if crowded(settings):
+            return crowd()
         if key == SUITED:
             key = SUITS.get(settings["kernel"], "digits") if settings["compare"] == "kernels" else "digits"
         return message_numbers() if key == SMS else super().dataset({"data": key}, upload)
 
     def load(self, settings: Settings, upload: Dataset | None) -> Sample:
-        data = super().load({**settings, "points": ()}, upload)
-        data = replace(data, summary=data.summary.replace(f", of which {len(data.drawn):,} are drawn", ""))
+        source, rows = (replace(self, max_rows=CROWD), CROWD) if crowded(settings) else (self, settings["rows"])
+        data = Classes.load(source, {**settings, "points": (), "rows": rows}, upload)
+        data = replace(data, summary=data.summary.replace(f", of which at most {len(data.drawn):,} are drawn", ""))
         if self.dataset(settings, upload) is not message_numbers():
             return data
         return replace(data, table=data.table.assign(Message=messages()["Message"]))

@@ -6,7 +6,7 @@ import pytest
 from dashboard.lesson import trials
 from dashboard.lesson.gallery_source import messages
 from mlalgos.margin import hinge, margin
-from tests.lessons.helpers import LESSONS, check_result_or_explanation, open_page, settled, trial_of
+from tests.lessons.helpers import LESSONS, at_frame, check_result_or_explanation, open_page, settled, trial_of
 
 
 def scene_of(slug, **changes):
@@ -77,3 +77,61 @@ def test_the_messages_are_distinct_single_lines_with_no_phone_numbers():
     assert texts.is_unique
     assert not texts.str.contains(r"[\t\r\n]").any()
     assert set("".join(re.findall(r"\d{7,}", " ".join(texts)))) == {"0"}
+
+
+def test_no_message_has_these_obscenities():
+    rude = r"(?i)fu+ck|cocksuck|\b(?:cum|moan|doggy|booty)\b|ma(?:ke|king) love"
+    assert not messages()["Message"].str.contains(rude).any()
+
+
+@pytest.mark.parametrize("kernel", ["string", "chi_square"])
+def test_the_message_on_show_is_not_a_real_one(kernel):
+    workings = [scene_of("kernel_gallery", data="sms", kernel=kernel, seed=seed).working for seed in (0, 1)]
+    assert len({working.splitlines()[0] for working in workings}) == 1
+    assert workings[0] != workings[1]
+
+
+def test_a_larger_c_is_advised_only_if_it_would_reach_the_outlier():
+    assert "Raise C to 3 " in at_frame(scene_of("large_margin").outcome, 4)
+    assert not any("Raise C" in words for words in scene_of("large_margin", data="moons").outcome.values)
+
+
+def test_the_boundary_is_not_said_to_chase_an_outlier_that_was_right_anyway():
+    assert "on its own side anyway" in at_frame(scene_of("large_margin", place=(4500, 16.3)).outcome, 10)
+
+
+def test_the_dotted_line_is_the_boundary_without_the_outlier_at_each_c():
+    dotted = next(t for t in scene_of("large_margin").panels[0].traces if t.get("name") == "no outlier")
+    solid = scene_of("large_margin", outlier=False).panels[0].traces[4]
+    assert np.array(dotted["y"].values) == pytest.approx(np.array(solid["y"].values))
+
+
+def test_examples_that_are_left_out_pay_nothing():
+    paying = scene_of("large_margin", outlier=False, keep="support").panels[1].traces[2:]
+    assert sum(len(at_frame(trace["x"], 10)) for trace in paying) == 3
+
+
+@pytest.mark.parametrize(
+    ("changes", "frame"),
+    [({"data": "spiral"}, 4), ({"C": 1000}, 6), ({"data": "spiral", "landmarks": "three"}, 2)],
+)
+def test_a_poor_fit_to_the_training_set_is_bias(changes, frame):
+    assert "high bias" in at_frame(scene_of("kernels", **changes).outcome, frame)
+
+
+@pytest.mark.parametrize(("C", "move"), [(1000, "raise C"), (0.1, "lower C")])
+def test_no_advice_goes_past_the_end_of_a_slider(C, move):
+    assert not any(move in words for words in scene_of("kernels", C=C).outcome.values)
+
+
+def test_models_that_only_name_the_commonest_class_are_not_praised():
+    outcome = scene_of("kernel_gallery", data="sms", compare="models", n=2).outcome
+    assert "no model has learnt much" in at_frame(outcome, 0)
+
+
+def test_with_huge_m_added_features_are_as_good_as_the_kernel_and_quicker():
+    r = trial_of("kernel_gallery", compare="huge").result
+    plain, more, kernel = (values[-1] for values in r.accuracy.values())
+    assert r.m > 5000
+    assert 0.8 < plain + 0.03 < kernel < more + 0.01
+    assert r.seconds["Gaussian SVM"][-1] > 3 * r.seconds["logistic, more features"][-1]
