@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from dashboard import navigation
 from dashboard.charts import dots, palette
-from dashboard.charts.margins import hinge_panel, margin_panel, trade_panel
+from dashboard.charts.margins import faded, hinge_panel, margin_panel, trade_panel
 from dashboard.lesson import (
     Choice,
     Classes,
@@ -92,9 +92,7 @@ def scene(trial: Trial[Fits]) -> Scene:
     thetas = [fit.model.theta_ for fit in fits]
     marks = []
     if trial["keep"] != "all":
-        gone = [r.raw[~fit.rows] for fit in fits]
-        x, y = (Each([rows[:, j] for rows in gone]) for j in (0, 1))
-        marks.append(dots(x, y, palette.faint(palette.PAPER, 0.8), size=14, hoverinfo="skip"))
+        marks = faded(r.raw, r.y, [fit.rows for fit in fits], [fit.model.support_ for fit in fits])
     if trial["outlier"]:
         marks.insert(0, dots(r.raw[-1:, 0], r.raw[-1:, 1], palette.CLASSES[1], size=12, symbol=palette.MARKERS[1]))
     supports = [r.raw[fit.rows][fit.model.support_] for fit in fits]

@@ -53,6 +53,11 @@ def features(table: pd.DataFrame, train: Rows, kernel: str, n: int) -> Any:
     if is_text:
         X = word_features(X, commonest_words(X[train], n))
     if kernel in ("chi_square", "intersection"):
+        if X.min() < 0:
+            raise InputError(
+                "These data hold negative numbers, so they are not histograms. Under Settings, choose the Gaussian "
+                "or the polynomial kernel."
+            )
         return histograms(X)
     X = Scaler(method="range").fit(X[train]).transform(X)
     X = X[:, np.argsort(-X[train].var(axis=0), kind="stable")[:n]]
@@ -201,7 +206,10 @@ def race_scene(r: Results, split: str, huge: bool) -> Scene:
     frames = range(len(r.sizes))
     more = "The network takes 100 steps with 25 hidden units."
     if huge:
-        more = f"The added features are {'powers and products' if r.n <= 10 else 'squares'}."
+        more = (
+            f"The added features are {'powers and products' if r.n <= 10 else 'squares'}. A kernel compares "
+            "examples in pairs, so its time grows faster than m."
+        )
     return Scene(
         panels,
         Each([f"{evidence(r, k)} {slowdown(r, k) if huge else advice(r, k)}" for k in frames]),
@@ -302,14 +310,6 @@ def judge_race(trial: Trial[Results]) -> Verdict:
     return Verdict(answer, evidence(trial.result, -1))
 
 
-def judge_huge(trial: Trial[Results]) -> Verdict:
-    r = trial.result
-    return Verdict(
-        "No, it falls behind" if gain(r, -1) > CLEAR else "Yes, to within two points",
-        f"{evidence(r, -1)} {slowdown(r, -1)}",
-    )
-
-
 MANY_EXAMPLES = {"data": "digits", "compare": "models", "n": 10, "rows": 1000}
 MANY_FEATURES = {"data": "sms", "compare": "models", "n": 1000, "rows": 200}
 
@@ -380,17 +380,6 @@ LESSON = Lesson(
             why="With more features than examples, a straight boundary can already fit the training set. More "
             "freedom has nothing to add.",
             flipped_by=MANY_EXAMPLES,
-        ),
-        Experiment(
-            question="Few features, thousands of examples, and a curved boundary. Can logistic regression, given "
-            "powers and products of the features, match the Gaussian SVM?",
-            answers=["No, it falls behind", "Yes, to within two points"],
-            settings={"data": "suited", "compare": "huge"},
-            judge=judge_huge,
-            expected="Yes, to within two points",
-            why="Its work grows in step with m, while a kernel compares examples in pairs. Watch the two times part "
-            "as m grows: with huge m, add features and use a linear model.",
-            flipped_by={"data": "digits", "n": 20, "rows": 1000},
         ),
     ],
     maths=maths,

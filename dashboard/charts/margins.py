@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dashboard.charts.classes import class_panel, plane_of
 from dashboard.charts.marks import axis, dots, line
-from dashboard.charts.palette import CLASSES, ERROR, INK, MARKERS, MODEL, MUTED, OTHER, faint
+from dashboard.charts.palette import CLASSES, ERROR, INK, MARKERS, MODEL, MUTED, OTHER, PAPER, faint
 from dashboard.intake.sample import MAX_DRAWN, Sample
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import number
@@ -60,6 +61,22 @@ def margin_panel(
     panel.layout["yaxis"] |= {"scaleratio": float(unit[0] / unit[1]), "constrain": "range"}
     panel.layout["xaxis"] |= {"constrain": "range"}
     return panel
+
+
+def faded(
+    points: Matrix, y: Vector, kept: Sequence[NDArray[np.bool_]], supports: Sequence[NDArray[np.intp]]
+) -> list[Spec]:
+    """A veil over each example left out, then the support vectors again, which a neighbour's veil may hide."""
+
+    def at(rows: Sequence[NDArray[np.bool_] | NDArray[np.intp]]) -> tuple[Each, Each]:
+        return Each([points[some, 0] for some in rows]), Each([points[some, 1] for some in rows])
+
+    marks = [dots(*at([~rows for rows in kept]), faint(PAPER, 0.8), size=14, hoverinfo="skip")]
+    pushing = [np.flatnonzero(rows)[support][:MAX_DRAWN] for rows, support in zip(kept, supports, strict=True)]
+    for k in (0, 1):
+        own = at([rows[y[rows] == k] for rows in pushing])
+        marks.append(dots(*own, CLASSES[k], size=9 + 2 * k, symbol=MARKERS[k], hoverinfo="skip"))
+    return marks
 
 
 def hinge_panel(yz: Sequence[Vector], y: Sequence[Vector]) -> Panel:

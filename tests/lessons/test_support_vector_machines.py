@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pytest
 
+from dashboard.intake.datasets import uploaded
 from dashboard.lesson import trials
 from dashboard.lesson.gallery_source import messages
 from mlalgos.margin import hinge, margin
@@ -135,3 +136,13 @@ def test_with_huge_m_added_features_are_as_good_as_the_kernel_and_quicker():
     assert r.m > 5000
     assert 0.8 < plain + 0.03 < kernel < more + 0.01
     assert r.seconds["Gaussian SVM"][-1] > 3 * r.seconds["logistic, more features"][-1]
+
+
+def test_negative_numbers_under_a_histogram_kernel_point_to_another_kernel():
+    lesson = LESSONS["kernel_gallery"]
+    upload = uploaded(
+        ("a,b,kind\n" + "".join(f"{k - 5.5},{k * 0.3},{'pq'[k % 2]}\n" for k in range(20))).encode(), "a.csv"
+    )
+    assert (
+        "Gaussian" in check_result_or_explanation(lesson, settled(lesson, {"data": "upload"}, upload), upload).problem
+    )
