@@ -21,6 +21,8 @@ OBSCENE = re.compile(
     r"bangbabes|xchat|gay (chat|guys)|adult (18|content|singles|part)|hot(test)? (pics?|live)|18\+ xxx|reply wild|"
     r"ma(ke|king) love|love ?making|(in|to|my|your|ur) bed with|rough and hard|hard live|121 chat|housewi[fv]|"
     r"bangb|nookii|flirt|seduc|arous(e|ing)|fantasies|pleasured|of pleasure|blown him|sleep(ing)? with|inside (me|you)|"
+    r"inches|endowed|kama sutra|fave position|tigress|(you|likes) in bed|the real thing|make a baby|owns you|"
+    r"in the shower|massag|slow and gentle|"
     r"\b(cum|moan\w*|booty|butt|balls|doggy|oral|wet|gay|lesb\w*|princess|prey|teas(e|ing)|devour\w*|lingerie|"
     r"underwear|bra|bedroom|screw\w*|crap\w*|damn\w*|bloody|bugger\w*|sucks|lmf?ao|omfg|weed|stoners?|blunts?|"
     r"fart\w*|poop?|pee)\b|"
