@@ -28,7 +28,7 @@ def squared_distances(X: Matrix, L: Matrix) -> Matrix:
     shrink = 1 - 4 * (X.shape[1] + 2) * EPSILON  # so that what round-off is left falls below 0
     xx, ll = shrink * np.einsum("ij,ij->i", X, X), shrink * np.einsum("ij,ij->i", L, L)
     squares = np.column_stack([X, xx, np.ones(len(X))]) @ np.column_stack([-2 * L, np.ones(len(L)), ll]).T
-    return np.maximum(squares, 0, out=squares)
+    return squares.clip(0, np.inf, out=squares)
 
 
 def polynomial(X: Matrix, L: Matrix, degree: int, constant: float) -> Matrix:

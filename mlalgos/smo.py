@@ -5,6 +5,7 @@ Its gradient is g = y − Ka. It is solved when no a that can rise has a larger 
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -18,8 +19,10 @@ Rows: TypeAlias = NDArray[np.intp]
 Gram: TypeAlias = Callable[[Rows, Rows | slice], Matrix]  # some rows and columns of K
 
 WORKING_SET = 400
-MOST_FREE = 1500  # past this, a Newton step costs more than it saves
-BLOCK = 1000
+FEW_FREE = 120  # past this many on the margin, conjugate gradients are quicker than Newton's method
+MOST_FREE = 1500  # and past this, their part of K costs more than it saves
+CHUNK = 250_000  # kernel values at a time, which fit in the processor's cache
+PATIENCE = 10  # steps without a new lowest J, in a run that is likely to be hopeless
 
 
 def smo(gram: Gram, y: Vector, C: float, tol: float) -> Iterator[Solution]:
@@ -27,6 +30,7 @@ def smo(gram: Gram, y: Vector, C: float, tol: float) -> Iterator[Solution]:
     low, high = np.minimum(0, C * y), np.maximum(0, C * y)
     a, g, moved = np.zeros(len(y)), y, np.arange(0)
     largest = 0.0  # of the kernel values met so far
+    costs: list[float] = []
     while True:
         rising, falling = np.where(a < high, g, -np.inf), np.where(a > low, g, np.inf)
         free = (low < a) & (a < high)  # these lie on the margin, where g = θ₀
@@ -35,11 +39,16 @@ def smo(gram: Gram, y: Vector, C: float, tol: float) -> Iterator[Solution]:
         J = cost(y * (y - g + theta0), theta_squared, C)
         blur = EPSILON * largest * np.abs(a).max()  # the round-off in g, which no error can be known to be below
         yield Solution(np.append(theta0, a), np.abs(a), J, float(a @ y) - theta_squared / 2, max(error, blur))
-        if blur >= error:
+        costs.append(J)
+        # If round-off would swamp any α that reached C, the only hope is to part the classes cleanly.
+        hopeless = EPSILON * largest * C > 1e-4 and min(costs[-PATIENCE:]) > min(costs)
+        if blur >= error or hopeless:
             return
 
         work = working_set(rising, falling, free, moved)
-        enough = tol if len(work) == len(y) else max(tol, 0.4 * error)
+        # There is no use in solving these few much more exactly than the rest stand.
+        left_out = np.delete(rising, work).max(initial=-np.inf) - np.delete(falling, work).min(initial=np.inf)
+        enough = tol if len(work) == len(y) else max(tol, 0.7 * left_out, 0.003 * error)
         K = gram(work, work)
         largest = max(largest, K.diagonal().max())
         improved = improve(K, a[work], g[work], low[work], high[work], enough)
@@ -48,7 +57,8 @@ def smo(gram: Gram, y: Vector, C: float, tol: float) -> Iterator[Solution]:
             return
         a[work] = improved
         moved, by = work[change != 0], change[change != 0]
-        g = g - np.concatenate([by @ gram(moved, slice(i, i + BLOCK)) for i in range(0, len(y), BLOCK)])
+        width = max(CHUNK // len(moved), 400)
+        g = g - np.concatenate([by @ gram(moved, slice(i, i + width)) for i in range(0, len(y), width)])
 
 
 def working_set(rising: Vector, falling: Vector, free: NDArray[np.bool_], moved: Rows) -> Rows:
@@ -59,19 +69,24 @@ def working_set(rising: Vector, falling: Vector, free: NDArray[np.bool_], moved:
     if free.sum() > MOST_FREE:
         chosen[:] = False
         chosen[moved[:: 1 + len(moved) // WORKING_SET]] = True
-    half = WORKING_SET // 3
+    half = WORKING_SET // 3 + int(chosen.sum()) // 12
     chosen[np.argpartition(-rising, half)[:half]] = chosen[np.argpartition(falling, half)[:half]] = True
     return np.flatnonzero(chosen)
 
 
 def improve(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vector, tol: float) -> Vector:
-    """Pairs find out which examples are on the margin, and Newton's method then settles those together."""
+    """Pairs find out which examples are on the margin, and those are then settled together."""
     a, g = a.copy(), g.copy()
+    free = np.flatnonzero((low < a) & (a < high))
     for _ in range(12):
-        free = int(np.count_nonzero((low < a) & (a < high)))
-        if move_pairs(K, a, g, low, high, 25 + free * free // 500, tol):  # about as long as Newton will take
+        if move_pairs(K, a, g, low, high, 25 + len(free) // 3, tol):
             break
-        move_free(K, a, g, low, high)
+        free = np.flatnonzero((low < a) & (a < high))
+        rows, settled = K[free], a[free]
+        settle = newton if len(free) <= FEW_FREE else partial(conjugate_gradients, tol=tol)
+        settle(rows.take(free, axis=1), settled, g[free], low[free], high[free])
+        g -= (settled - a[free]) @ rows
+        a[free] = settled
     return a
 
 
@@ -96,29 +111,42 @@ def move_pairs(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vector, pairs
     return False
 
 
-def move_free(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vector) -> None:
-    """Newton steps on every a that is between its limits."""
-    free = np.flatnonzero((low < a) & (a < high))
-    count = len(free)
-    for _ in range(min(count - 1, 1 + 200_000 // (count**2 + 1))):  # a large system is solved only once
-        rows = K[free]
-        block = rows[:, free]
-        d = newton_direction(block, g[free])
-        slope, curvature = g[free] @ d, d @ block @ d
-        if not slope > 0:
+def newton(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vector) -> None:
+    """A Newton step on every a at once. If one meets its limit, go on without it."""
+    free = np.arange(len(a))
+    for _ in range(min(len(a) - 1, 1 + 200_000 // (len(a) ** 2 + 1))):  # a large system is solved less often
+        d = np.zeros(len(a))
+        d[free] = newton_direction(K[free][:, free], g[free])
+        move_along(d, K @ d, a, g, low, high)
+        before, free = free, np.flatnonzero((low < a) & (a < high))
+        if not 2 <= len(free) < len(before):
             break
-        limit = np.where(d > 0, high[free], low[free])
-        room = np.divide(limit - a[free], d, out=np.full(len(d), np.inf), where=d != 0)
-        first = room.argmin()
-        t = min(slope / curvature if curvature > 0 else np.inf, room[first])
-        a[free] = np.clip(a[free] + t * d, low[free], high[free])
-        g -= t * d @ rows
-        if t < room[first]:
+
+
+def conjugate_gradients(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vector, tol: float) -> None:
+    """Towards the same point with no system to solve: go uphill, but so as not to undo the last move."""
+    d, Kd, curvature = np.zeros(len(a)), np.zeros(len(a)), 1.0
+    for _ in range(100):
+        free = (low < a) & (a < high)
+        if not (free.any() and np.ptp(g[free]) > tol / 2 and curvature > 0):
             break
-        a[free[first]] = limit[first]  # it has met its limit: go on without it
-        free = free[room > t]
-        if len(free) < 2:
-            break
+        uphill = (g - g[free].mean()) * free
+        d = uphill - (uphill @ Kd) / curvature * d  # so that the new d has dᵀK(last d) = 0
+        d = (d - d[free].mean()) * free  # Σ d = 0
+        Kd = K @ d
+        curvature = d @ Kd
+        move_along(d, Kd, a, g, low, high)
+
+
+def move_along(d: Vector, Kd: Vector, a: Vector, g: Vector, low: Vector, high: Vector) -> None:
+    """Add td to a, where t reaches the top of the dual or else the first limit."""
+    slope, curvature = g @ d, d @ Kd
+    if slope > 0:
+        limit = np.where(d > 0, high, low)
+        room = np.divide(limit - a, d, out=np.full(len(d), np.inf), where=d != 0)
+        t = min(slope / curvature if curvature > 0 else np.inf, room.min())
+        a[:] = np.where(room <= t, limit, (a + t * d).clip(low, high))
+        g -= t * Kd
 
 
 def newton_direction(K: Matrix, g: Vector) -> Vector:
@@ -127,4 +155,4 @@ def newton_direction(K: Matrix, g: Vector) -> Vector:
     system[:-1, :-1], system[-1, -1] = K / (np.abs(K.diagonal()).max() or 1), 0
     system.flat[: -1 : len(g) + 2] += 1e-12  # K may be singular
     d = np.linalg.solve(system, np.append(g, 0))[:-1]
-    return d - d.mean()
+    return d - d.sum() / len(d)

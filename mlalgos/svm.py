@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import combinations_with_replacement, islice
+from math import isqrt
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from mlalgos.classifier import Classifier, encode_labels
 from mlalgos.estimator import ConvergenceWarning
 from mlalgos.interior_point import interior_point
 from mlalgos.margin import Solution
-from mlalgos.smo import Gram, Rows, smo
+from mlalgos.smo import CHUNK, Gram, Rows, smo
 from mlalgos.steps import Status
 
 # Each kernel, and the settings that it takes.
@@ -32,9 +33,8 @@ KERNELS: dict[str, tuple[Any, tuple[str, ...]]] = {
 }
 MAX_EXAMPLES = 20_000  # for SMO, whose work grows at least as m²
 MAX_EXAMPLES_SLOW = {"string": 6000, "chi_square": 6000, "intersection": 6000}  # these keep all of K
-WHOLE_GRAM = 1000  # up to this many examples, so does every kernel
+WHOLE_GRAM = 1000  # up to this many examples, so does every kernel; three times as many if several machines share K
 FEW_FEATURES = 300
-CHUNK = 250_000  # kernel values at a time, which fit in the processor's cache
 
 
 @dataclass(kw_only=True, eq=False)
@@ -149,7 +149,7 @@ class SVM(Classifier):
         if self.solver_ == "interior":
             loops = [interior_point(X, y, self.C) for y in signs]
         else:
-            gram = self._gram_source(X)
+            gram = self._gram_source(X, len(signs))
             loops = [smo(gram, y, self.C, self.tol) for y in signs]
         self.history_ = [
             self._follow(loop, 100 + len(X) // 10 if self.n_steps is None else self.n_steps) for loop in loops
@@ -206,18 +206,28 @@ class SVM(Classifier):
                     break
         return run
 
-    def _gram_source(self, X: NDArray[Any]) -> Gram:
+    def _gram_source(self, X: NDArray[Any], machines: int) -> Gram:
         """Parts of K: looked up if it is small or slow to compute, and otherwise computed when asked for."""
         whole = None
-        if len(X) <= MAX_EXAMPLES_SLOW.get(self.kernel, WHOLE_GRAM):
-            whole = np.vstack([self._similarity(chunk, X) for chunk in self._chunks(X, len(X))])
+        if len(X) <= MAX_EXAMPLES_SLOW.get(self.kernel, WHOLE_GRAM * min(machines, 3)):
+            whole = self._whole_gram(X)
 
         def gram(rows: Rows, columns: Rows | slice) -> Matrix:
             if whole is None:
                 return self._similarity(X[rows], X[columns])
-            return whole[rows, columns] if isinstance(columns, slice) else whole[rows].take(columns, axis=1)
+            return whole[rows, columns] if isinstance(columns, slice) else whole.take(rows[:, None] * len(X) + columns)
 
         return gram
+
+    def _whole_gram(self, X: NDArray[Any]) -> Matrix:
+        """K is symmetric, so each square tile of it is computed once and used twice."""
+        side = 2000 if self._kernel.func is kernels.string else isqrt(CHUNK)
+        K = np.empty((len(X), len(X)))
+        for rows, columns in combinations_with_replacement([slice(i, i + side) for i in range(0, len(X), side)], 2):
+            tile = self._similarity(X[rows], X[columns])
+            K[columns, rows] = tile.T
+            K[rows, columns] = tile
+        return K
 
     def _similarity(self, X: NDArray[Any], L: NDArray[Any]) -> Matrix:
         function = self._kernel.func

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -161,6 +162,36 @@ def test_features_near_1e5_finish_or_stop_and_say_so():
     assert SVM(kernel="gaussian").fit(X * 1e5, y).status_ == "converged"
     with pytest.warns(ConvergenceWarning, match="Scale the features"):
         assert SVM(kernel="polynomial").fit(X * 1e5, y).status_ == "unconverged"
+
+
+def test_huge_kernel_values_give_up_early_unless_the_classes_part_cleanly():
+    X, y = noisy(3000)
+    with pytest.warns(ConvergenceWarning, match="Scale the features"):
+        assert SVM(kernel="polynomial").fit(X * 1e5, y).n_steps_ < 40  # of the 400 allowed
+    X, y = noisy(1500, 20)
+    parted = SVM(kernel="polynomial").fit(X * 1e5, y)
+    assert (parted.status_, parted.score(X * 1e5, y)) == ("converged", 1)
+
+
+@pytest.mark.parametrize("settle", [smo.newton, partial(smo.conjugate_gradients, tol=1e-9)])
+def test_settling_levels_the_gradient_and_stops_at_a_limit(settle):
+    X, y = noisy(12)
+    K, y = kernels.gaussian(X, X, 1), 2.0 * y - 1
+    for limit in (1e6, 0.5):
+        a, g = np.zeros(12), y.copy()
+        settle(K, a, g, np.full(12, -limit), np.full(12, limit))
+        assert g == pytest.approx(y - K @ a)
+        assert (a.sum(), np.ptp(g[np.abs(a) < limit])) == pytest.approx((0, 0), abs=1e-8)
+        assert np.abs(a).max() <= limit
+    assert np.abs(a).max() == 0.5
+
+
+def test_machines_that_share_one_gram_matrix_match_those_fitted_alone():
+    X, y = noisy(1100)
+    classes = y + (X[:, 1] > 0).astype(int)
+    together = SVM(kernel="gaussian").fit(X, classes).decision_function(X)
+    alone = [SVM(kernel="gaussian").fit(X, classes == k).decision_function(X) for k in range(3)]
+    assert together == pytest.approx(np.column_stack(alone), abs=1e-3)
 
 
 def test_hundreds_of_features_converge_in_small_units_and_in_large():
