@@ -1,6 +1,6 @@
 """Lesson 3.1: why classification needs its own hypothesis and its own cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from dashboard import navigation
 from dashboard.charts import dots, line, palette, span
 from dashboard.charts.logistic import curves_panel, in_units, slope_panel, upright, weighted_sum
-from dashboard.lesson import Choice, Classes, Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict
+from dashboard.lesson import Choice, Classes, Experiment, Formula, Lesson, Slider, Trial, Verdict
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, number, tex
 from mlalgos import InputError, LinearRegression, Scaler
@@ -48,13 +48,14 @@ class Comparison:
     origin: float
     unit: float
     far: Vector
+    chosen: int  # which of the distances
     line: Rule
     logistic: Rule
     squared: Slope
     log: Slope
 
 
-def run(data: pd.DataFrame, view: str, start: float) -> Comparison:
+def run(data: pd.DataFrame, view: str, distance: float, start: float) -> Comparison:
     feature, y = data.to_numpy().T
     if np.ptp(feature) == 0:
         raise InputError("Every example has the same x, so no boundary can part them. Move one sideways.")
@@ -74,7 +75,7 @@ def run(data: pd.DataFrame, view: str, start: float) -> Comparison:
         descent = record(gradient_descent(objective, np.array([start]), ALPHA), N_STEPS, lambda _: False)
         slopes.append(Slope(np.array([objective(theta)[0] for theta in SLOPES[:, None]]), descent))
     rules = rule(LinearRegression(), 0.5), rule(LogisticRegression(lam=LAM), 0)
-    return Comparison(origin, unit, origin + unit * far, *rules, *slopes)
+    return Comparison(origin, unit, origin + unit * far, DISTANCES.index(distance), *rules, *slopes)
 
 
 def numbers(r: Comparison) -> dict[str, float]:
@@ -101,15 +102,22 @@ def far_scene(trial: Trial[Comparison]) -> Scene:
         upright(r.line.boundary, palette.ERROR),
         upright(r.logistic.boundary, palette.MODEL),
     ]
-    extra = dots(Each(r.far[:, None]), [1], palette.CLASSES[1], size=17, symbol=palette.MARKERS[1])
+    ring = Handle(
+        np.array([r.far[r.chosen], 1]),
+        lambda x, _: {"distance": DISTANCES[np.abs(r.far - x).argmin()]},
+        "drag me",
+        np.array([np.ptp(r.far), 1]),
+    )
+    across = Each([*r.far[: r.chosen, None], ring.follow(lambda at: at[:1])])
+    extra = dots(across, [1], palette.CLASSES[1], size=17, symbol=palette.MARKERS[1])
     wrong = r.line.wrong & ~r.logistic.wrong & data.table.index.isin(data.drawn.index)
     x, y = (Each([column[rows] for rows in wrong]) for column in data.table.to_numpy().T)
     missed = dots(x, y, palette.ERROR, "only the line errs", size=17, symbol="circle-open", hoverinfo="skip")
     unnamed = [trace | {"showlegend": False} for trace in models]
     close = curves_panel(data, "Close up: dashes mark where h = 0.5", [*unnamed, missed], near)
     return Scene(
-        [curves_panel(data, "One more example, far out", [*models, extra], wide), close],
-        Each([far_outcome(r, k, data.classes[1]) for k in range(len(DISTANCES))]),
+        [replace(curves_panel(data, "One more example, far out", [*models, extra], wide), handle=ring), close],
+        Each([far_outcome(r, k, data.classes[1]) for k in range(r.chosen + 1)]),
         working=Each(
             [
                 f"Line: {weighted_sum(straight, 'x')} = 0.5 at the boundary\n"
@@ -117,7 +125,7 @@ def far_scene(trial: Trial[Comparison]) -> Scene:
                 for straight, curved in zip(r.line.theta, r.logistic.theta, strict=True)
             ]
         ),
-        film=Film("Distance", DISTANCES, sweeps="distance"),
+        film=Film(f"Out to {number(r.far[r.chosen], 3)}: step", np.arange(r.chosen + 1)),
         note=f"{in_units('x', data.features[0], r.origin, r.unit)}. Distance is in widths of the data, beyond the "
         f"last example with y = 1. Logistic regression has λ = {LAM}.",
     )
@@ -129,13 +137,20 @@ def far_outcome(r: Comparison, k: int, positive: str) -> str:
     )
     if k == 0:
         return (
-            f"The line's boundary is at {line}. Logistic regression's is at {logistic}. Now slide the extra "
-            "example out."
+            f"The line's boundary is at {line}. The logistic one is at {logistic}. The extra example has yet "
+            "to move out."
         )
-    return (
-        f"One “{positive}” at {number(r.far[k], 3)} takes the line's boundary from {number(r.line.boundary[0], 3)} to "
-        f"{line}. Logistic regression's was at {number(r.logistic.boundary[0], 3)} and is at {logistic}."
-    )
+    return f"One “{positive}” goes out to {number(r.far[k], 3)}. {shifts(r, k)}"
+
+
+def shifts(r: Comparison, k: int) -> str:
+    def shift(rule: Rule) -> str:
+        before, after = (number(x, 3) for x in rule.boundary[[0, k]])
+        was, now = rule.wrong[[0, k]].sum(axis=1)
+        place = f"stays at {before}" if before == after else f"goes from {before} to {after}"
+        return f"{place}, with {count(now, 'mistake')} {'as before' if was == now else f'in place of {was}'}"
+
+    return f"The line's boundary {shift(r.line)}. The logistic one {shift(r.logistic)}."
 
 
 def cost_scene(trial: Trial[Comparison]) -> Scene:
@@ -146,7 +161,7 @@ def cost_scene(trial: Trial[Comparison]) -> Scene:
     shape = "bends downwards, so it is not convex" if concave else "happens to bend only upwards here"
     return Scene(
         [
-            slope_panel("Squared cost", SLOPES, r.squared.heights, squared, palette.ERROR, handle),
+            slope_panel("Squared cost", SLOPES, r.squared.heights, squared, palette.MODEL, handle),
             slope_panel("Log cost", SLOPES, r.log.heights, log, palette.MODEL),
         ],
         f"Under a sigmoid the squared cost {shape}. From θ = {number(trial['start'])}, {N_STEPS} steps of descent "
@@ -167,7 +182,32 @@ def cost_scene(trial: Trial[Comparison]) -> Scene:
 
 
 def maths(trial: Trial[Comparison]) -> list[Formula]:
-    r, k = trial.result, DISTANCES.index(trial["distance"])
+    return far_maths(trial.result) if trial["view"] == "far" else cost_maths(trial.result)
+
+
+def cost_maths(r: Comparison) -> list[Formula]:
+    squared, log = (
+        rf"= {tex(each.descent.cost[0])} \qquad \frac{{dJ}}{{d\theta}} = \frac{{1}}{{m}} \sum (h - y) \, {factor} x = "
+        f"{tex(each.descent.gradient[0, 0])}"
+        for each, factor in [(r.squared, r"h (1 - h) \,"), (r.log, "")]
+    )
+    return [
+        Formula(
+            "The squared cost, at the start",
+            rf"J = \frac{{1}}{{2m}} \sum (h - y)^2 {squared}",
+            f"h = g(θx), with θ = {number(r.log.descent.theta[0, 0])}. The factor h (1 − h) is nearly 0 wherever the "
+            "model is sure, even if it is sure and wrong.",
+        ),
+        Formula(
+            "The log cost, at the start",
+            rf"J = \frac{{1}}{{m}} \sum \left[-y \log h - (1 - y) \log (1 - h)\right] {log}",
+            "The logarithm cancels that factor, so the worse a miss is, the harder it pulls on θ.",
+        ),
+    ]
+
+
+def far_maths(r: Comparison) -> list[Formula]:
+    k = r.chosen
     x = (r.far[k] - r.origin) / r.unit
     straight, z = (rule.theta[k] @ [1, x] for rule in (r.line, r.logistic))
     return [
@@ -179,7 +219,7 @@ def maths(trial: Trial[Comparison]) -> list[Formula]:
         Formula(
             "What the far example costs the line",
             rf"\tfrac{{1}}{{2}} (h - y)^2 = \tfrac{{1}}{{2}} ({tex(straight)} - 1)^2 = {tex((straight - 1) ** 2 / 2)}",
-            f"h is the line's height at x = {number(x)}. It pays for going past 1, although the answer is right.",
+            f"h is the line's height at x = {number(x)}. It pays for any gap from 1, even for going past it.",
         ),
         Formula(
             "What it costs logistic regression",
@@ -201,16 +241,11 @@ def table(trial: Trial[Comparison]) -> pd.DataFrame:
 
 
 def judge_far(trial: Trial[Comparison]) -> Verdict:
-    r, k = trial.result, DISTANCES.index(trial["distance"])
+    r, k = trial.result, trial.result.chosen
     rules, nudge = (r.line, r.logistic), 0.05 * np.ptp(trial.data.table.iloc[:, 0])
     moved = [not np.isclose(rule.boundary[k], rule.boundary[0], rtol=0, atol=nudge) for rule in rules]
     answer = [["Neither", "Only logistic regression's"], ["Only the line's", "Both"]][moved[0]][moved[1]]
-    line, logistic = (
-        f"from {number(rule.boundary[0], 3)} to {number(rule.boundary[k], 3)}, and its mistakes from "
-        f"{rule.wrong[0].sum()} to {rule.wrong[k].sum()}"
-        for rule in rules
-    )
-    return Verdict(answer, f"The line's boundary goes {line}. Logistic regression's goes {logistic}.")
+    return Verdict(answer, shifts(r, k))
 
 
 def judge_escape(trial: Trial[Comparison]) -> Verdict:
@@ -228,10 +263,10 @@ def judge_escape(trial: Trial[Comparison]) -> Verdict:
 LESSON = Lesson(
     title="Why logistic regression",
     question="Why not fit a line to the 0s and 1s?",
-    intro="You can: say 1 wherever the line is above 0.5. But slide one example far out on its own side, where it is "
+    intro="You can: say 1 wherever the line is above 0.5. But drag one example far out on its own side, where it is "
     "easiest to get right, and watch the two boundaries.",
     source=Classes(
-        sets={"tumours": ("Worst area",), "penguins": ("Flipper length (mm)",), "wines": (), "draw": ()},
+        sets={"tumours": ("Worst area",), "penguins": ("Bill length (mm)",), "wines": (), "draw": ()},
         fewest=1,
         most=1,
         rows=30,
@@ -240,7 +275,7 @@ LESSON = Lesson(
     ),
     controls=[
         Choice("view", "Show", "far", {"far": "A far example", "cost": "The two costs"}),
-        Sweep("distance", "Distance", 4.0, DISTANCES),
+        Slider("distance", "Distance of the far example", 4.0, DISTANCES, when=lambda s: s["view"] == "far"),
         Slider("start", "Start θ", -6, range(-10, 11), when=lambda s: s["view"] == "cost"),
     ],
     beside=["rows"],
@@ -259,12 +294,13 @@ LESSON = Lesson(
         ),
         Experiment(
             question="Put each cost under a sigmoid, and start descent at θ = −8: sure of itself, and wrong. On which "
-            "does it get back to a positive θ?",
+            f"do {N_STEPS} steps get back to a positive θ?",
             answers=["Only the squared cost", "Only the log cost", "Both", "Neither"],
             settings={"view": "cost", "start": -8},
             judge=judge_escape,
             expected="Only the log cost",
-            why="A miss can cost the squared error ½ at most, so it levels off and leaves descent no slope. The log "
+            why="A miss can cost the squared error ½ at most, so it levels off and leaves descent almost no "
+            "slope. The log "
             "cost is convex: the further from the bottom, the steeper.",
             flipped_by={"start": -1},
         ),

@@ -15,7 +15,7 @@ from dashboard.text import count, number, percent, subscript, tex, tex_matrix
 from mlalgos import PolynomialFeatures, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import polynomial, round_units, with_ones
-from mlalgos.linear import unscaled
+from mlalgos.linear import penalty, unscaled
 from mlalgos.logistic import LogisticRegression, cost_and_gradient, log_cost, sigmoid
 from mlalgos.optimizers import bfgs, gradient_descent
 
@@ -42,6 +42,7 @@ def run(
 ) -> Fit:
     X, y = data.to_numpy()[:, :-1], data.to_numpy()[:, -1]
     origin, unit = np.array([round_units(column, centred=True) for column in X.T]).T
+    unit[(origin == 0) & (unit >= 0.2) & (unit <= 5)] = 1  # such numbers are easy enough as they are
     powers = PolynomialFeatures(degree=degree)
     terms = powers.fit_transform((X - origin) / unit)
     scaler = Scaler().fit(terms)
@@ -86,6 +87,8 @@ def scene(trial: Trial[Fit]) -> Scene:
                 f"θᵀx = {weighted_sum(weights, names, 5 if len(names) <= 5 else 4)}\n"
                 f"At the ring, x₁ = {number(x[0])} and x₂ = {number(x[1])}, so θᵀx = {number(z)}\n"
                 f"h = g({number(z)}) = {number(float(sigmoid(z)))}"
+                + f"\nθ has a length of {number(float(np.linalg.norm(weights)), 3)}"
+                * (trial["lam"] == 0)
                 for weights, z in zip(theta, at_ring, strict=True)
             ]
         ),
@@ -116,6 +119,8 @@ def maths(trial: Trial[Fit]) -> list[Formula]:
     x = r.design(r.probe[None])[0]
     z = x @ r.theta[-1]
     product = rf"{tex_matrix(r.theta[-1])}^T {tex_matrix(x)}" if len(x) <= 6 else r"\theta^T x"
+    m = len(trial.data.table)
+    price = penalty(r.model.theta_, trial["lam"], m)
     return [
         Formula(
             "The probability at the ring",
@@ -131,9 +136,12 @@ def maths(trial: Trial[Fit]) -> list[Formula]:
         Formula(
             "The cost",
             r"J = \frac{1}{m} \sum_{i=1}^{m} \left[-y^{(i)} \log h(x^{(i)}) - (1 - y^{(i)}) \log (1 - h(x^{(i)}))"
-            rf"\right] + \frac{{\lambda}}{{2m}} \sum_{{j \ge 1}} \theta_j^2 = {tex(r.model.cost_)}",
-            f"m = {len(trial.data.table):,} and λ = {number(trial['lam'])}. Here each term is scaled to a mean of 0 "
-            "and a standard deviation of 1. At θ = 0 every h is ½, so J starts at log 2 = 0.693.",
+            rf"\right] + \frac{{\lambda}}{{2m}} \sum_{{j \ge 1}} \theta_j^2 = {tex(r.model.cost_ - price)} + "
+            rf"{tex(price)} = {tex(r.model.cost_)}",
+            f"m = {m:,} and λ = {number(trial['lam'])}. λ acts on the θ that training sees, with each term scaled to a "
+            "mean of 0 and a standard deviation of 1: "
+            f"{weighted_sum(r.model.theta_, term_names(r.powers.terms_), 5)}. At θ = 0 every h is ½, so J starts at "
+            "log 2 = 0.693.",
         ),
         Formula(
             "Its slopes",
@@ -159,7 +167,8 @@ def judge_boundary(trial: Trial[Fit]) -> Verdict:
     z = r.design(places) @ r.theta[-1]
     answer = next((f"{value:g}" for value in (0, 0.5, 1) if abs(np.median(z) - value) < 0.05), "Something else")
     low, high = (number(round(value, 2)) for value in (z.min(), z.max()))
-    return Verdict(answer, f"At {len(z)} places where h = {number(trial['threshold'])}, θᵀx is from {low} to {high}.")
+    found = f"{low}, to two decimal places" if low == high else f"from {low} to {high}"
+    return Verdict(answer, f"At {len(z)} places where h = {number(trial['threshold'])}, θᵀx is {found}.")
 
 
 def judge_curve(trial: Trial[Fit]) -> Verdict:
@@ -170,10 +179,11 @@ def judge_curve(trial: Trial[Fit]) -> Verdict:
 
 def judge_growth(trial: Trial[Fit]) -> Verdict:
     history = trial.result.model.history_
-    middle, last = np.linalg.norm(history.theta[[len(history) // 2, -1], 1:], axis=1)
+    early, last = np.linalg.norm(trial.result.theta[[len(history) // 10, -1]], axis=1)
     return Verdict(
         "It settles" if history.status == "converged" else "It keeps growing",
-        f"Its length was {number(middle, 3)} half way, and is {number(last, 3)} at step {history.steps[-1]}.",
+        f"Its length was {number(early, 3)} at step {history.steps[len(history) // 10]}, and is {number(last, 3)} at "
+        f"step {history.steps[-1]}.",
     )
 
 

@@ -77,6 +77,7 @@ def scene(trial: Trial[Race]) -> Scene:
             gap_panel(laps, moments, r.best.cost_, FINISH),
         ],
         outcome(trial),
+        tone="plain" if laps["gd"].finished else "warn",
         working=Each(["\n".join(standing(key, each, now) for key, each in laps.items()) for now in moments]),
         film=Film("Evaluation", moments, seconds=8),
         note=f"{first}. J is logistic regression's cost, and the finish is {number(FINISH)} above its lowest value.",
@@ -103,7 +104,9 @@ def outcome(trial: Trial[Race]) -> str:
     if trial["factor"] == 1:
         alpha = f"the best of {len(r.rates)} rates, {alpha}"
     ending = f"needs {count(descent.evaluations[-1], 'evaluation')}"
-    if not descent.finished:
+    if not descent.finished and descent.evaluations[-1] < BUDGET:
+        ending = f"diverges: J is {number(descent.cost[-1], 3)} after {count(len(descent.cost), 'evaluation')}"
+    elif not descent.finished:
         bounces = (np.diff(descent.cost[-20:]) > 0).any()
         ending = f"is still {'overshooting' if bounces else 'crawling'} after {count(len(descent.cost), 'evaluation')}"
     return f"With {alpha}, gradient descent {ending}. With no α, and line searches counted: {results(r)}."
@@ -115,15 +118,15 @@ def maths(trial: Trial[Race]) -> list[Formula]:
     return [
         Formula(
             "Every step is a direction and a length",
-            r"\theta := \theta + a\,d \qquad {d_\text{descent} = -\nabla J} \qquad {d_\text{conjugate} = -\nabla J + "
-            r"\beta\,d_\text{last}} \qquad {d_\text{BFGS} = -H\,\nabla J}",
+            r"\begin{aligned} \theta &:= \theta + a\,d \\ d_\text{descent} &= -\nabla J \\ d_\text{conjugate} &= "
+            r"-\nabla J + \beta\,d_\text{last} \\ d_\text{BFGS} &= -H\,\nabla J \end{aligned}",
             "Descent's length a is always α. β keeps part of the last direction. H is a matrix that learns the "
             "inverse of J's curvature from how ∇J changes; L-BFGS keeps the last 10 steps in its place.",
         ),
         Formula(
             "The line search that replaces α",
-            r"J(\theta + a d) \le J(\theta) + 10^{-4} a\, \nabla J(\theta)^T d \qquad |\nabla J(\theta + a d)^T d| "
-            r"\le c\, |\nabla J(\theta)^T d|",
+            r"\begin{array}{l} J(\theta + a d) \le J(\theta) + 10^{-4} a\, \nabla J(\theta)^T d \\ "
+            r"|\nabla J(\theta + a d)^T d| \le c\, |\nabla J(\theta)^T d| \end{array}",
             "It tries lengths a until J has fallen by enough and its slope along d has eased. c is 0.1 for conjugate "
             "gradient and 0.9 for the other two. Each try counts as an evaluation.",
         ),
@@ -160,7 +163,7 @@ def judge_race(trial: Trial[Race]) -> Verdict:
     r = trial.result
     lead = evaluations(r.laps["gd"]) / max(evaluations(r.laps[key]) for key in SEARCHES)
     answer = "Far fewer: under a third" if lead > 3 else "About as many" if lead > 1 / 2 else "More"
-    return Verdict(answer, f"Gradient descent {spent(r.laps['gd'])}, {results(r)}.")
+    return Verdict(answer, f"Evaluations: gradient descent {spent(r.laps['gd'])}, {results(r)}.")
 
 
 def judge_scaling(trial: Trial[Race]) -> Verdict:
@@ -177,7 +180,7 @@ def judge_rate(trial: Trial[Race]) -> Verdict:
     r = trial.result
     others = all(r.laps[key].finished for key in SEARCHES)
     answer = "Fewer than three" if not others else "All four" if r.laps["gd"].finished else "All but gradient descent"
-    return Verdict(answer, f"Gradient descent {spent(r.laps['gd'])}, {results(r)}.")
+    return Verdict(answer, f"Evaluations: gradient descent {spent(r.laps['gd'])}, {results(r)}.")
 
 
 LESSON = Lesson(

@@ -80,16 +80,17 @@ def plane_scene(trial: Trial[Team]) -> Scene:
     z = r.scores(plane.points)
     regions = region_shading(plane, np.array(r.classes)[z.argmax(axis=1)], len(data.classes))
     together = class_panel(data, "Together: the largest h wins", [regions], borders(plane, z), width=1.4)
-    place = ", ".join(number(x) for x in r.probe)
+    unclaimed = np.sum(r.h.max(axis=1) < 0.5)
+    place = f"x₁ = {number(r.probe[0])} and x₂ = {number(r.probe[1])}"
     return Scene(
         [
             maps_panel(data, r.classes, r.scores(plane_of(data, 24).points), 24),
             replace(together, handle=Handle(r.probe, lambda *at: {"probe": at}, "x")),
             votes_panel("At the ring", data, r.classes, h, 0.9),
         ],
-        f"{outcome(r, 'examples')} {count(np.sum(r.h.max(axis=1) < 0.5), 'example')} had no h above 0.5, and went to "
-        "the least reluctant.",
-        working=Each([f"At the ring, x = ({place}):\n{verdict(trial, row)}" for row in h]),
+        outcome(r, "examples")
+        + f" {count(unclaimed, 'example')} had no h above 0.5, and went to the least reluctant." * bool(unclaimed),
+        working=Each([f"At the ring, {place}:\n{verdict(trial, row)}" for row in h]),
         film=Film("Step", r.model.history_.steps, seconds=4),
         note="The small maps have the same axes as the large one. Features are scaled for training.",
     )
@@ -123,7 +124,8 @@ def outcome(r: Team, examples: str) -> str:
 def verdict(trial: Trial[Team], h: Vector) -> str:
     names, order = [trial.data.classes[k] for k in trial.result.classes], np.argsort(-h, kind="stable")[:3]
     listed = ", ".join(f"h({names[k]}) = {number(h[k], 3)}" for k in order) + ", …" * (len(h) > 3)
-    return f"{listed}\n" + (f"The largest wins: “{names[order[0]]}”." if np.ptp(h) else "They are level.")
+    winner = f"The largest wins: “{names[order[0]]}”." if np.ptp(h) else "They are level."
+    return f"{listed}\nThey add up to {number(h.sum(), 3)}. {winner}"
 
 
 def maths(trial: Trial[Team]) -> list[Formula]:
@@ -134,8 +136,8 @@ def maths(trial: Trial[Team]) -> list[Formula]:
     return [
         Formula(
             "One problem for each class",
-            r"h^{(k)}(x) = g\left(\theta^{(k)T} x\right) = P(y = k \mid x) \qquad \text{predict } "
-            r"\arg\max_k h^{(k)}(x)",
+            r"\begin{array}{l} h^{(k)}(x) = g\left(\theta^{(k)T} x\right) = P(y = k \mid x) \\ \text{predict } "
+            r"\arg\max_k h^{(k)}(x) \end{array}",
             f"k counts through the K = {len(r.classes)} classes. θ⁽ᵏ⁾ is an ordinary logistic regression, trained "
             "with y = 1 for class k and y = 0 for all the others.",
         ),
@@ -143,8 +145,8 @@ def maths(trial: Trial[Team]) -> list[Formula]:
             "At the ring" if on_plane else f"For held-out example {len(r.X[:SHOWN])}",
             rf"{product}g\left({tex_matrix(z)}\right) = {tex_matrix(sigmoid(z))} \qquad \text{{sum}} = "
             rf"{tex(sigmoid(z).sum())}",
-            f"The rows are {', '.join(trial.data.classes[k] for k in r.classes)}. g is the sigmoid, and θ is given "
-            "for the features in their own units.",
+            f"The rows are {', '.join(trial.data.classes[k] for k in r.classes)}. g is the sigmoid, and "
+            + ("θ is given for the features in their own units." if on_plane else "it is applied to each θᵀx."),
         ),
     ]
 

@@ -15,7 +15,7 @@ from dashboard.intake.datasets import AREA
 from dashboard.lesson import Classes, Experiment, Formula, Lesson, Slider, Sweep, Tables, Trial, Verdict
 from dashboard.lesson.either_source import TASK, Either
 from dashboard.stage import Each, Film, Panel, Scene
-from dashboard.text import number, tex
+from dashboard.text import number, plus, tex
 from mlalgos import InputError, LinearRegression, PolynomialFeatures, linear, logistic
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import with_ones
@@ -27,6 +27,7 @@ LAMBDAS = [1e-6, 3e-6, 1e-5, 3e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03, 0.1, 0.
 class Path:
     theta: Matrix  # a row for each λ
     errors: dict[str, Vector]  # J without its λ term
+    flat: float  # the held-out error of a model that has only θ₀
     powers: PolynomialFeatures
     middle: Vector
     reach: Vector
@@ -49,7 +50,9 @@ def run(data: pd.DataFrame, task: str, degree: int) -> Path:
         for name, rows in [("training", ~held_out), ("held out", held_out)]
         if rows.any()
     }
-    return Path(theta, errors, powers, middle, reach)
+    level = model().fit(np.zeros((np.sum(~held_out), 1)), y[~held_out]).theta_[:1]
+    flat = cost(level, np.ones((held_out.sum(), 1)), y[held_out]) if held_out.any() else 0.0
+    return Path(theta, errors, flat, powers, middle, reach)
 
 
 def numbers(r: Path) -> dict[str, float]:
@@ -60,18 +63,34 @@ def numbers(r: Path) -> dict[str, float]:
 
 def scene(trial: Trial[Path]) -> Scene:
     r, names = trial.result, term_names(trial.result.powers.terms_)
-    is_linear = trial["task"] == "linear"
+    is_linear, (fits, y) = trial["task"] == "linear", predictions(trial)
     return Scene(
         [
             curve_panel(trial) if is_linear else boundary_panel(trial),
             theta_panel(r.theta, names),
             errors_panel(LAMBDAS, r.errors, "Half the mean squared error" if is_linear else "Mean log cost"),
         ],
-        Each([outcome(r, k) for k in range(len(LAMBDAS))]),
-        working=Each([f"θᵀx = {weighted_sum(theta, names, 8)}" for theta in r.theta]),
+        Each([outcome(trial, k) for k in range(len(LAMBDAS))]),
+        working=Each(
+            [f"θᵀx = {weighted_sum(theta, names, 8)}\n{h_range(h, y)}" for theta, h in zip(r.theta, fits, strict=True)]
+        ),
         film=Film("λ", LAMBDAS, sweeps="lam"),
-        note=f"{'x is the feature' if is_linear else 'x₁ and x₂ are the features'}, rescaled to run from −1 to 1. "
-        "Held-out examples are drawn faintly.",
+        note=f"{'x is the feature' if is_linear else 'x₁ and x₂ are the features'}, rescaled to run from −1 to 1."
+        + " Held-out examples are drawn faintly." * ("held out" in r.errors),
+    )
+
+
+def predictions(trial: Trial[Path]) -> tuple[Matrix, Vector]:
+    """h for the training examples, with a row for each λ, and their y."""
+    examples = trial.data.training.table.to_numpy()
+    z = trial.result.scores(examples[:, :-1])
+    return z if trial["task"] == "linear" else logistic.sigmoid(z), examples[:, -1]
+
+
+def h_range(h: Vector, y: Vector) -> str:
+    return (
+        f"In training, h runs from {number(h.min(), 3)} to {number(h.max(), 3)}. The mean of y is "
+        f"{number(y.mean(), 3)}."
     )
 
 
@@ -103,7 +122,8 @@ def boundary_panel(trial: Trial[Path]) -> Panel:
     return class_panel(data, "The boundary", under, [level_line(plane, z)], width=1.5)
 
 
-def outcome(r: Path, k: int) -> str:
+def outcome(trial: Trial[Path], k: int) -> str:
+    r = trial.result
     at, training = f"λ = {number(LAMBDAS[k])}", number(r.errors["training"][k], 3)
     if "held out" not in r.errors:
         return (
@@ -113,8 +133,12 @@ def outcome(r: Path, k: int) -> str:
     best = int(unseen.argmin())
     errors = f"The error is {training} on the training set and {number(unseen[k], 3)} on held-out examples"
     if unseen[k] <= 1.1 * unseen[best]:
-        return f"{at} fits well. {errors}, within a tenth of the best that any λ does."
+        if unseen[best] >= 0.9 * r.flat:
+            return f"{errors}. No λ does much better with these terms than always guessing the mean of y."
+        return f"{at} fits well. {errors}, within 10% of the best that any λ does."
     fault, advice = ("over-fits", "Raise") if k < best else ("under-fits", "Lower")
+    if k < best and unseen[k] <= r.errors["training"][k]:
+        fault = "is not the best here"
     return f"{at} {fault}. {errors}. {advice} λ: {number(LAMBDAS[best])} brings that down to {number(unseen[best], 3)}."
 
 
@@ -123,7 +147,7 @@ def maths(trial: Trial[Path]) -> list[Formula]:
     theta, error = r.theta[LAMBDAS.index(lam)], r.errors["training"][LAMBDAS.index(lam)]
     measure = "half the mean of (h − y)²" if trial["task"] == "linear" else "the mean of −y log h − (1 − y) log(1 − h)"
     features = zip(trial.data.training.features, r.middle, r.reach, strict=True)
-    scaled = " and ".join(f"({name} − {number(middle)}) ÷ {number(reach)}" for name, middle, reach in features)
+    scaled = " and ".join(f"({name} {plus(-middle)}) ÷ {number(reach)}" for name, middle, reach in features)
     return [
         Formula(
             "The cost, with a price on every θⱼ but θ₀",
@@ -167,15 +191,10 @@ def judge_sweep(trial: Trial[Path]) -> Verdict:
 
 
 def judge_flat(trial: Trial[Path]) -> Verdict:
-    examples = trial.data.training.table.to_numpy()
-    z, y = trial.result.scores(examples[:, :-1])[LAMBDAS.index(trial["lam"])], examples[:, -1]
-    h = z if trial["task"] == "linear" else logistic.sigmoid(z)
+    fits, y = predictions(trial)
+    h = fits[LAMBDAS.index(trial["lam"])]
     flat = "Flat, at the mean of y" if abs(h.mean() - y.mean()) <= abs(h.mean()) else "Flat, at 0"
-    return Verdict(
-        flat if h.std() <= 0.1 * y.std() else "It still follows the data",
-        f"Over the training set h runs from {number(h.min(), 3)} to {number(h.max(), 3)}. The mean of y is "
-        f"{number(y.mean(), 3)}.",
-    )
+    return Verdict(flat if h.std() <= 0.1 * y.std() else "It still follows the data", h_range(h, y))
 
 
 def judge_drop(trial: Trial[Path]) -> Verdict:
@@ -207,8 +226,7 @@ LESSON = Lesson(
     scene=scene,
     experiments=[
         Experiment(
-            question="Start with almost no λ, then slide it all the way up. What does the error on held-out "
-            "examples do?",
+            question="As λ grows from almost nothing to 1,000, what does the error on held-out examples do?",
             answers=["It only falls", "It only rises", "It falls, then rises", "It hardly moves"],
             settings={"lam": LAMBDAS[0]},
             judge=judge_sweep,
@@ -223,7 +241,8 @@ LESSON = Lesson(
             settings={"lam": LAMBDAS[-1]},
             judge=judge_flat,
             expected="Flat, at the mean of y",
-            why="Every bar falls to 0 but θ₀'s, which is not penalised. With nothing else to use, the best guess "
+            why="Every bar falls almost to 0 but θ₀'s, which is not penalised. With nothing else to use, "
+            "the best guess "
             "is the mean.",
             flipped_by={"lam": 0.1},
         ),
@@ -241,7 +260,7 @@ LESSON = Lesson(
         ),
     ],
     maths=maths,
-    slip="The penalty starts at θ₁. Penalising θ₀ too would drag every prediction towards 0, which makes "
+    slip="The penalty starts at θ₁. Penalising θ₀ too would only drag θᵀx towards 0 everywhere, which makes "
     "nothing smoother.",
     code=lambda t: (
         [linear.cost, linear.penalty, linear.gradient] if t["task"] == "linear" else [logistic.cost_and_gradient]

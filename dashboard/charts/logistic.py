@@ -82,7 +82,9 @@ def sigmoid_panel(z: Matrix, y: Vector, probe: Vector, threshold: float) -> Pane
     traces = [line(grid[[0, -1]], [threshold] * 2, INK, width=1, dash="dot")]
     for k in (0, 1):
         heights = k + (2 * k - 1) * np.linspace(0.03, 0.13, np.sum(y == k))  # fanned out, so that they can be seen
-        traces.append(dots(Each(shown[:, y == k]), heights, CLASSES[k], size=6, symbol=MARKERS[k], hoverinfo="skip"))
+        marks = dots(Each(shown[:, y == k]), heights, CLASSES[k], size=5, symbol=MARKERS[k], hoverinfo="skip")
+        marks["marker"]["line"] = {"width": 0}  # pale edges would hide the pile at each end
+        traces.append(marks)
     at = Each(np.clip(probe, -Z_REACH, Z_REACH)[:, None]), Each(sigmoid(probe)[:, None])
     traces += [line(grid, sigmoid(grid), MODEL, width=3), dots(*at, INK, size=14, symbol="circle-open")]
     ticks: Spec = {"tickvals": [-8, -4, 0, 4, 8], "ticktext": ["≤ −8", "−4", "0", "4", "≥ 8"]}

@@ -72,8 +72,9 @@ def picture(values: Matrix, corner: Matrix, **look: object) -> Spec:
 
 
 def is_image(data: Sample) -> bool:
-    n = len(data.features)
-    return n >= 36 and sqrt(n).is_integer()
+    """A square number of features, most of which share their lowest value, as pixels share a background."""
+    n, lowest = len(data.features), data.table.to_numpy()[:, :-1].min(axis=0)
+    return n >= 36 and sqrt(n).is_integer() and bool(np.mean(lowest == lowest.min()) > 0.5)
 
 
 def weights_panel(data: Sample, present: Sequence[int], weights: Matrix) -> Panel:

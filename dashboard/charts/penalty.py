@@ -35,15 +35,14 @@ def theta_panel(theta: Matrix, names: Sequence[str]) -> Panel:
 
 
 def errors_panel(lams: Sequence[float], errors: Mapping[str, Vector], measure: str) -> Panel:
-    """The error against λ. Whatever is far worse than the flattest model's goes off the top."""
+    """The error against λ. Whatever is far worse than the flattest model's goes off the top, as a triangle."""
     highest = 1.7 * max(each[-1] for each in errors.values()) or 1.0
     traces = []
     for name, heights in errors.items():
         now = Each(np.array(lams)[:, None]), Each(np.minimum(heights, highest)[:, None])
-        traces += [
-            line(lams, heights, COLOURS[name], name, dash="solid" if name == "training" else "dash"),
-            dots(*now, COLOURS[name], size=11, hoverinfo="skip"),
-        ]
+        mark = dots(*now, COLOURS[name], size=11, hoverinfo="skip")
+        mark["marker"]["symbol"] = Each(["triangle-up" if height > highest else "circle" for height in heights])
+        traces += [line(lams, heights, COLOURS[name], name, dash="solid" if name == "training" else "dash"), mark]
     layout = {
         "xaxis": axis("λ (log scale)", (lams[0] / 2, lams[-1] * 2), log=True),
         "yaxis": axis(measure, (0, 1.03 * highest)),

@@ -41,7 +41,7 @@ def runner(points: Matrix, look: Look, named: bool = False) -> list[Spec]:
 
 def window(best: Vector, start: Vector) -> tuple[Vector, float]:
     """The middle and half the width of a square of (θ₀, θ₁) that holds the start and the minimum."""
-    return (best[:2] + start[:2]) / 2, 0.85 * np.abs(best[:2] - start[:2]).max() or 1.0
+    return (best[:2] + start[:2]) / 2, 0.95 * np.abs(best[:2] - start[:2]).max() or 1.0
 
 
 def contours(J: Callable[[Vector], float], best: Vector, start: Vector, curvature: Matrix) -> list[Spec]:

@@ -1,6 +1,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -158,3 +159,82 @@ def test_changing_the_model_changes_the_data_to_suit():
     assert (visit.settings["data"], visit.settings["points"], visit.notice) == ("ames", (), "")
     app.session_state["regularization.rail"] = "Data"
     assert rerun(app).selectbox[0].value == "ames"
+
+
+def scene_of(slug, upload=None, **changes):
+    return check_result_or_explanation(LESSONS[slug], settled(LESSONS[slug], changes, upload), upload).scene
+
+
+@pytest.mark.parametrize("data", ["tumours", "wines"])  # their far examples go opposite ways
+def test_the_ring_is_on_the_far_example_and_takes_it_to_the_nearest_distance(data):
+    far = trial_of("why_logistic", data=data).result.far
+    scene = scene_of("why_logistic", data=data, distance=2.0)
+    ring = scene.panels[0].handle
+    assert at_frame(scene.panels[0].traces[-1]["x"], len(scene.film.values) - 1) == pytest.approx([far[8]])
+    assert_allclose(ring.at, [far[8], 1])
+    assert ring.sets(0.8 * far[12] + 0.2 * far[13], 0.3) == {"distance": 3}
+    assert ring.sets(2 * far[0] - far[-1], 1) == {"distance": 0}
+
+
+@pytest.mark.parametrize("data", ["tumours", "penguins", "wines"])
+def test_every_set_on_offer_shows_the_line_erring(data):
+    r = trial_of("why_logistic", data=data).result
+    assert r.line.wrong[-1].sum() > max(r.line.wrong[0].sum(), r.logistic.wrong[-1].sum())
+
+
+def test_the_two_costs_have_their_own_maths():
+    trial = trial_of("why_logistic", view="cost", start=0)
+    squared, log = LESSONS["why_logistic"].maths(trial)
+    assert "= 0.125 " in squared.tex  # every h is ½
+    assert "= 0.6931 " in log.tex
+
+
+def test_the_ring_is_read_in_the_charts_own_x_on_the_circle():
+    assert "x₁ = 1.5 and x₂ = −2," in at_frame(
+        scene_of("logistic_regression", data="circle", probe=(1.5, -2)).working, 0
+    )
+
+
+def test_the_growing_theta_is_the_one_on_the_stage():
+    growth = LESSONS["logistic_regression"].experiments[2]
+    trial = trial_of("logistic_regression", **growth.settings)
+    length = f"{np.linalg.norm(trial.result.theta[-1]):.3g}"
+    assert f"is {length} at step" in growth.judge(trial).evidence
+    assert at_frame(scene_of("logistic_regression", **growth.settings).working, 99).endswith(length)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [({"factor": 10, "lam": 100}, "diverges"), ({"factor": 2}, "still overshooting"), ({"factor": 0.01}, "crawling")],
+)
+def test_a_descent_that_does_not_finish_the_race_says_why(changes, words):
+    assert words in scene_of("optimizers", **changes).outcome
+
+
+def test_reluctant_classifiers_are_mentioned_only_if_there_are_any():
+    assert "reluctant" in scene_of("one_vs_all").outcome
+    assert "reluctant" not in scene_of("one_vs_all", data="tumours").outcome
+
+
+def test_a_square_number_of_measurements_is_not_drawn_as_a_picture():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 36))).add_prefix("q").assign(kind=list("abc") * 20)
+    upload = uploaded(table.to_csv(index=False).encode(), "file.csv")
+    assert len(scene_of("one_vs_all", upload, data="upload", columns=tuple(table)).panels) == 2
+    assert len(scene_of("one_vs_all", data="digits").panels) == 3
+
+
+def test_a_straight_boundary_is_never_said_to_fit_the_circle_well():
+    sentences = scene_of("regularization", data="circle", degree=1).outcome.values
+    assert not any("fits well" in sentence for sentence in sentences)
+    assert "guessing the mean" in sentences[-1]
+
+
+def test_a_model_that_does_better_on_held_out_examples_is_not_said_to_over_fit():
+    errors = trial_of("regularization", task="linear", degree=1).result.errors
+    assert errors["held out"][0] < errors["training"][0]
+    assert "over-fits" not in at_frame(scene_of("regularization", task="linear", degree=1).outcome, 0)
+
+
+def test_an_error_above_the_chart_is_marked_as_such():
+    panel = scene_of("regularization").panels[2]
+    assert [at_frame(panel.traces[-1], k)["marker"]["symbol"] for k in (0, 10)] == ["triangle-up", "circle"]
