@@ -134,7 +134,8 @@ def maths(trial: Trial[Race]) -> list[Formula]:
             "How ill-conditioned this J is",
             rf"\frac{{\text{{sharpest curvature}}}}{{\text{{gentlest curvature}}}} {ratio}",
             "This is measured at the minimum. The sharpest curvature limits α and the gentlest sets the pace, so "
-            f"descent's steps grow with the ratio. It was tried with α = {', '.join(map(number, trial.result.rates))}, "
+            "the larger the ratio, the more steps descent needs. It was tried with α = "
+            f"{', '.join(map(number, trial.result.rates))}, "
             "and is not charged for that search.",
         ),
     ]

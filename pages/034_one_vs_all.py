@@ -101,8 +101,8 @@ def examples_scene(trial: Trial[Team]) -> Scene:
     h, truth = r.h[:SHOWN], r.y[:SHOWN].astype(int)
     return Scene(
         [
-            weights_panel(data, r.classes, r.weights),
             *([example_panel(r.X[:SHOWN])] if is_image(data) else []),
+            weights_panel(data, r.classes, r.weights),
             votes_panel("Each classifier's answer", data, r.classes, h, 1.3),
         ],
         outcome(r, "held-out examples"),
