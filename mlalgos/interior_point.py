@@ -19,7 +19,7 @@ def interior_point(features: Matrix, y: Vector, C: float) -> Iterator[Solution]:
     X, mu = centre(features)  # θ₀ is free, so moving the origin changes nothing else
     A = np.asfortranarray(y[:, None] * with_ones(X))
     theta: Vector = np.zeros(A.shape[1])
-    state: Matrix = np.outer([C / 2, C / 2, 1, 2], np.ones(len(y)))  # α, β, s, ξ
+    state: Matrix = np.outer([C / 4, 3 * C / 4, 2, 3], np.ones(len(y)))  # α, β, s, ξ, well away from 0
     while True:
         alpha, _, s, _ = state
         J, pull = cost(A @ theta, float(theta[1:] @ theta[1:]), C), alpha @ A

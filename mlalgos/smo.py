@@ -96,11 +96,11 @@ def move_pairs(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vector, pairs
     top, bottom = np.where(a < high, 0, np.inf), np.where(a > low, 0, np.inf)  # ∞ rules an example out
     for _ in range(pairs):
         i = (g - top).argmax()
-        slope = np.maximum(g[i] - g - bottom, 0)
+        slope = g[i] - g - bottom
         if slope[slope.argmax()] <= tol:
             return True
         curvature = np.maximum(half_diagonal - K[i] + half_diagonal[i], 1e-12)  # ½ (Kᵢᵢ − 2Kᵢⱼ + Kⱼⱼ)
-        j = (slope * slope / curvature).argmax()  # the partner that gains most
+        j = (slope / np.sqrt(curvature)).argmax()  # the partner that gains most: the gain is ¼ of this squared
         headroom, legroom = high[i] - a[i], a[j] - low[j]
         t = min(slope[j] / (2 * curvature[j]), headroom, legroom)
         a[i] = high[i] if t == headroom else a[i] + t
@@ -116,7 +116,7 @@ def newton(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vector) -> None:
     free = np.arange(len(a))
     for _ in range(min(len(a) - 1, 1 + 200_000 // (len(a) ** 2 + 1))):  # a large system is solved less often
         d = np.zeros(len(a))
-        d[free] = newton_direction(K[free][:, free], g[free])
+        d[free] = newton_direction(K.take(free, axis=0).take(free, axis=1), g[free])
         move_along(d, K @ d, a, g, low, high)
         before, free = free, np.flatnonzero((low < a) & (a < high))
         if not 2 <= len(free) < len(before):
