@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from math import floor, isfinite, log10
 
 from mlalgos.arrays import Matrix
@@ -43,6 +44,20 @@ def term(value: float, digits: int = 4) -> str:
 def plus(value: float, digits: int = 4) -> str:
     """A number to follow another in a sum: + 2, or − 2."""
     return f"{'−' if value < 0 else '+'} {number(abs(value), digits)}"
+
+
+def weighted_sum(theta: Iterable[float], names: Sequence[str], most: int = 9) -> str:
+    """θ₀ + θ₁x₁ + …, with the numbers put in."""
+    intercept, *slopes = theta
+    terms = [f"{plus(weight)} {name}" for weight, name in zip(slopes, names, strict=True)]
+    return " ".join([number(intercept), *terms[:most], *["+ …"] * (len(terms) > most)])
+
+
+def in_units(symbol: str, name: str, origin: float, unit: float) -> str:
+    """What a symbol stands for, after `round_units`."""
+    name = f"the chart's {name}" if name == symbol else name
+    shifted = f"({name} {plus(-origin, 12)})" if origin else name
+    return f"{symbol} is {shifted}" + ("" if unit == 1 else f" ÷ {number(unit)}")
 
 
 def percent(share: float) -> str:

@@ -15,3 +15,8 @@ def r_squared(y: Vector, predicted: Vector) -> float:
     if np.ptp(y) == 0:  # no variance to explain
         return float(np.allclose(predicted, y, rtol=1e-12, atol=0))
     return float(1 - np.sum((predicted - y) ** 2) / np.sum((y - y.mean()) ** 2))
+
+
+def chance_gap(a: float, b: float, m: int) -> float:
+    """How far apart two error rates on m examples may lie by chance: two standard errors of their difference."""
+    return float(2 * np.sqrt((a * (1 - a) + b * (1 - b)) / m))

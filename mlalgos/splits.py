@@ -17,7 +17,8 @@ def stratified_split(y: ArrayLike, shares: Sequence[float] = (0.7, 0.3), seed: i
     if len(shares) < 2 or min(shares) <= 0 or not np.isclose(sum(shares), 1):
         raise InputError(f"shares must be two or more positive numbers that add up to 1, not {shares!r}.")
     classes, codes = encode_labels(y, len(np.atleast_1d(y)))
-    lots = np.random.default_rng(seed).random(len(codes))  # a row added at the end leaves the others' lots alone
+    (rng,) = np.random.default_rng(seed).spawn(1)  # its own stream: the data may have been made from this seed too
+    lots = rng.random(len(codes))  # a row added at the end leaves the others' lots alone
     part, place = np.empty(len(codes), int), np.empty(len(codes))
     for k, name in enumerate(classes.tolist()):
         rows = np.flatnonzero(codes == k)

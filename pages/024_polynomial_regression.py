@@ -23,7 +23,7 @@ from dashboard.lesson import (
     log_steps,
 )
 from dashboard.stage import Each, Film, Panel, Scene
-from dashboard.text import count, exact, exact_cost, number, percent, plus, subscript, tex
+from dashboard.text import count, exact, exact_cost, number, percent, subscript, tex, weighted_sum
 from mlalgos import LinearRegression, PolynomialFeatures, Scaler
 from mlalgos.arrays import Matrix
 from mlalgos.features import polynomial, roots, scale
@@ -131,7 +131,7 @@ def scene(trial: Trial[Fits]) -> Scene:
                 for degree, fit in r.by_degree.items()
             ]
         ),
-        working=Each([f"The best fit, on raw features:\nh(x) = {equation(fit)}" for fit in fits]),
+        working=Each([f"The best fit, unscaled:\nh(x) = {weighted_sum(weights(fit), fit.names)}" for fit in fits]),
         film=Film("Degree", DEGREES, sweeps="degree"),
         note=", ".join(f"{x} = {name}" for x, name in zip(symbols, data.features, strict=True))
         + ". Each descent uses half the largest α that is stable for it.",
@@ -215,12 +215,6 @@ def weights(fit: Fit) -> list[float]:
         weight if exact(term, np.abs(terms).sum() / 1000) else 0.0
         for weight, term in zip(fit.best.theta_, terms, strict=True)
     ]
-
-
-def equation(fit: Fit) -> str:
-    intercept, *slopes = weights(fit)
-    terms = [f"{plus(weight)} {name}" for weight, name in zip(slopes, fit.names, strict=True)]
-    return " ".join([number(intercept), *terms[:9], *["+ …"] * (len(terms) > 9)])
 
 
 def maths(trial: Trial[Fits]) -> list[Formula]:

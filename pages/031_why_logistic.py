@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from dashboard import navigation
 from dashboard.charts import dots, line, palette, span
-from dashboard.charts.logistic import curves_panel, in_units, slope_panel, upright, weighted_sum
+from dashboard.charts.logistic import curves_panel, slope_panel, upright
 from dashboard.lesson import Choice, Classes, Experiment, Formula, Lesson, Slider, Trial, Verdict
 from dashboard.stage import Each, Film, Handle, Scene
-from dashboard.text import count, number, tex
+from dashboard.text import count, in_units, number, tex, weighted_sum
 from mlalgos import InputError, LinearRegression, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import round_units

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from dashboard import navigation
-from dashboard.charts.logistic import in_units
 from dashboard.charts.race import LOOKS, contours, gap_panel, paths_panel
 from dashboard.lesson import Choice, Classes, Experiment, Formula, Lesson, Numbers, Slider, Trial, Verdict, log_steps
 from dashboard.stage import Each, Film, Handle, Scene, frames
-from dashboard.text import count, number, tex
+from dashboard.text import count, in_units, number, tex
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import mean_and_spread, round_units, with_ones
 from mlalgos.line_search import line_search

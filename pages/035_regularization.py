@@ -8,14 +8,14 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts import dots, line, palette
 from dashboard.charts.classes import class_panel, level_line, plane_of, probability_shading
-from dashboard.charts.logistic import term_names, weighted_sum
+from dashboard.charts.logistic import term_names
 from dashboard.charts.penalty import errors_panel, theta_panel
 from dashboard.charts.regression import data_limits, data_panel
 from dashboard.intake.datasets import AREA
 from dashboard.lesson import Classes, Experiment, Formula, Lesson, Slider, Sweep, Tables, Trial, Verdict
 from dashboard.lesson.either_source import TASK, Either
 from dashboard.stage import Each, Film, Panel, Scene
-from dashboard.text import number, plus, tex
+from dashboard.text import number, plus, tex, weighted_sum
 from mlalgos import InputError, LinearRegression, PolynomialFeatures, linear, logistic
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import with_ones

@@ -27,6 +27,7 @@ from mlalgos import InputError, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.interior_point import interior_point
 from mlalgos.kernels import gaussian
+from mlalgos.metrics import chance_gap
 from mlalgos.smo import Rows, move_pairs, smo
 from mlalgos.splits import stratified_split
 from mlalgos.svm import SVM
@@ -88,10 +89,13 @@ def best(r: Fits) -> tuple[float, float]:
 def diagnosis(r: Fits, C: float, sigma: float) -> str:
     """Is this clearly worse than the best? If so, it is variance only when the training set is fitted well."""
     (training, cv), lowest = r.errors[C, sigma], r.errors[best(r)][1]
-    if cv <= lowest + 0.05 + 1e-9 and cv < 0.75 * r.guess:
-        return "Neither"
+    useless, worse = cv >= 0.75 * r.guess, max(training, cv)
     fitted = training <= min(lowest + 0.05, r.guess / 2)
-    return "High variance" if fitted and cv > training + 0.05 else "High bias"
+    if fitted and cv > training + 0.05 and (useless or cv > lowest + 0.05 + 1e-9):
+        return "High variance"
+    # The lowest of so many cells is partly luck, so a fit must trail it by more than chance to be called biased.
+    behind = worse > lowest + max(0.05, chance_gap(worse, lowest, len(r.held_out))) + 1e-9
+    return "High bias" if useless or behind else "Neither"
 
 
 def remedy(r: Fits, C: float, sigma: float) -> str:

@@ -11,7 +11,7 @@ from dashboard.charts.marks import axis, dots, line, span
 from dashboard.charts.palette import CLASSES, COST, ERROR, INK, MARKERS, MODEL, MUTED, faint
 from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Handle, Panel, Spec
-from dashboard.text import number, plus, subscript, superscript
+from dashboard.text import number, subscript, superscript
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.landscape import bends_down
 from mlalgos.logistic import sigmoid
@@ -27,19 +27,6 @@ def term_names(terms: Sequence[tuple[int, ...]]) -> list[str]:
         return "x" + subscript(j + 1) * several + superscript(power) * (power > 1)
 
     return ["".join(factor(j, term.count(j)) for j in sorted(set(term))) for term in terms]
-
-
-def weighted_sum(theta: Vector, names: Sequence[str], most: int = 9) -> str:
-    """θ₀ + θ₁x₁ + …, with the numbers put in."""
-    terms = [f"{plus(weight)} {name}" for weight, name in zip(theta[1:], names, strict=True)]
-    return " ".join([number(theta[0]), *terms[:most], *["+ …"] * (len(terms) > most)])
-
-
-def in_units(symbol: str, name: str, origin: float, unit: float) -> str:
-    """What a symbol stands for, after `round_units`."""
-    shifted = f"({name} {plus(-origin, 12)})" if origin else name
-    value = shifted if unit == 1 else f"{shifted} ÷ {number(unit)}"
-    return f"{symbol} is as given" if value == symbol else f"{symbol} {':=' if name == symbol else '='} {value}"
 
 
 def upright(x: Vector, colour: str) -> Spec:

@@ -8,7 +8,7 @@ from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, label, line, span
 from dashboard.charts.palette import BEST, COST, DATA, GRID, INK, MODEL, MUTED, faint
 from dashboard.intake.sample import Sample
 from dashboard.stage import Follow, Handle, Panel, Points, Spec
-from dashboard.text import number
+from dashboard.text import in_units, number
 from mlalgos.arrays import Vector
 from mlalgos.landscape import Bowl
 
@@ -40,11 +40,8 @@ def units(data: Sample, origin: float, unit: float) -> str:
     x = data.features[0]
     if (origin, unit, x, data.target) == (0, 1, "x", "y"):
         return ""
-    x = "the chart's x" if x == "x" else x
-    if origin:
-        x = f"({x} {'−' if origin > 0 else '+'} {number(abs(origin), 12)})"
     y = "" if data.target == "y" else f", and y is {data.target}"
-    return f"In the sums, x is {x}{'' if unit == 1 else f' ÷ {number(unit)}'}{y}."
+    return f"In the sums, {in_units('x', x, origin, unit)}{y}."
 
 
 def contour_levels(bowl: Bowl, highest: float, count: int = 8) -> Vector:

@@ -49,7 +49,7 @@ def message_numbers() -> Dataset:
 def crowd() -> Dataset:
     """None of the real sets is large enough to make a kernel slow."""
     X, y = shapes.make("moons", CROWD)
-    order = np.random.default_rng(1).permutation(CROWD)  # or a split with seed 0 would draw the lots that placed them
+    order = np.random.default_rng(1).permutation(CROWD)
     X, y = X[order], y[order]
     classes = pd.Categorical.from_codes(y, ["class 0", "class 1"])
     return Dataset("crowd", datasets.NAMES["moons"], pd.DataFrame(X, columns=["x₁", "x₂"]), {"Class": classes}, "point")

@@ -39,3 +39,9 @@ def test_every_row_is_used_once_and_every_part_has_every_class(counts, shares):
 def test_what_cannot_be_split_is_named(y, shares, message):
     with pytest.raises(InputError, match=message):
         stratified_split(y, shares)
+
+
+def test_a_split_is_unrelated_to_data_made_from_the_same_seed():
+    x = np.random.default_rng(0).random(1000)
+    first, second = stratified_split(np.arange(1000) % 2, seed=0)
+    assert abs(x[first].mean() - x[second].mean()) < 0.1

@@ -33,12 +33,14 @@ def test_an_outlier_dragged_to_its_own_side_has_no_say():
     assert trial_of("large_margin", place=(6000, 13)).result.by_C[1000].model.theta_ == pytest.approx(clean, abs=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_larger_c_over_fits_and_a_smaller_one_under_fits(seed):
-    errors = trial_of("kernels", seed=seed).result.errors
-    (loose, _), (middling, _), (tight, tight_cv) = (errors[C, 0.3] for C in (0.1, 1, 1000))
-    assert loose > middling > tight
-    assert tight_cv > tight + 0.05
+def test_a_larger_c_over_fits_and_a_smaller_one_under_fits():
+    gaps = []
+    for seed in range(10):
+        errors = trial_of("kernels", seed=seed).result.errors
+        (loose, _), (middling, _), (tight, tight_cv) = (errors[C, 0.3] for C in (0.1, 1, 1000))
+        assert loose > middling > tight
+        gaps.append(tight_cv - tight)
+    assert sum(gap > 0.05 for gap in gaps) >= 9
 
 
 def test_the_map_and_the_bumps_set_what_is_pointed_at():

@@ -20,11 +20,16 @@ export class Panel {
     this.ring = element("button", { type: "button", className: "handle", hidden: true }, element("span"))
     this.canvas = element("div", { className: "canvas" }, this.plot, this.ring, this.unzoom)
     this.root = element("section", { className: "panel" }, this.title, this.canvas)
-    this.observer = new ResizeObserver(([{ contentRect: { width, height } }]) => {
-      this.size = { width: Math.floor(width), height: Math.floor(height) }
-      this.draw()
-    })
+    this.observer = new ResizeObserver(() => this.measure() && this.draw())
     this.observer.observe(this.canvas)
+  }
+
+  /** Take the size that the page now gives this panel, and say whether it is new. */
+  measure() {
+    const { clientWidth: width, clientHeight: height } = this.canvas
+    const changed = width !== this.size.width || height !== this.size.height
+    this.size = { width, height }
+    return changed
   }
 
   load(spec, view) {
@@ -50,7 +55,8 @@ export class Panel {
       // An empty trace would drop out of the legend, so a class with no examples keeps a point that is nowhere.
       for (const [j, name] of ["x", "y"].entries()) trace[name] = members.length ? members.map(({ at }) => at[j]) : [null]
     }
-    if (Array.isArray(trace.text)) trace.text = trace.text.map((text) => (text === "" ? " " : text)) // or it never returns
+    // Plotly drops an empty label, and may not bring it back.
+    if (Array.isArray(trace.text)) trace.text = trace.text.map((text) => (text === "" ? " " : text))
     if (this.spec.text_height && trace.textfont) trace.textfont.size = this.textSize()
     return trace
   }
@@ -165,7 +171,7 @@ export class Panel {
     const [x, y] = this.toPixels(this.toData(this.toPixels(this.stage.handleAt())))
     this.ring.style.translate = `${x}px ${y}px`
     this.ring.classList.toggle("rightmost", x > 0.7 * this.size.width)
-    this.ring.ariaLabel = `${this.spec.handle.label}: drag it, or use the arrow keys`
+    this.ring.ariaLabel = `${this.spec.handle.label || "The ring"}: drag it, or use the arrow keys`
     setText(this.ring.firstChild, this.spec.handle.label)
   }
 

@@ -84,8 +84,9 @@ class Stage {
     if (swept && !this.pending.length && !this.player.playing) this.player.seek(state.sweep)
     this.restore.hidden = !state.edited
     if (changed) {
-      this.panels.forEach((panel) => panel.draw())
       this.write()
+      this.panels.forEach((panel) => panel.measure())
+      this.panels.forEach((panel) => panel.draw())
     } else if (cued || swept || waiting) this.update(true)
     if (state.autoplay && !before.cue && !matchMedia("(prefers-reduced-motion: reduce)").matches) {
       this.player.loops = true
