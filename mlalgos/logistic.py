@@ -59,6 +59,8 @@ def gradient(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> Vector:
 
 def curvature(theta: Vector, X: Matrix, lam: float = 0.0) -> Matrix:
     """One classifier's ∂²J/∂θⱼ∂θₖ = 1/m Σ h (1 − h) xⱼ xₖ, plus λ/m where j = k > 0."""
+    if not theta.any():  # every h is ½
+        return normal_matrix(X, 4 * lam) / (4 * len(X))
     h = sigmoid(-np.abs(X @ theta))  # or 1 − h, whichever is smaller and so keeps its digits
     return normal_matrix(X * np.sqrt(h * (1 - h))[:, None], lam) / len(X)
 
@@ -115,7 +117,8 @@ class LogisticRegression(Model, Classifier):
         centred, mu = centre(X)
         spread = np.sqrt((np.einsum("ij,ij->j", centred, centred) + self.lam) / len(X))
         s = np.append(1, np.where(spread > 0, spread, 1))
-        design = np.ones((len(X), len(s)), order="F")
+        design = np.empty((len(X), len(s)), order="F")
+        design[:, 0] = 1
         design[:, 1:], origin = (centred, mu) if self.solver == "newton" else (X, 0 * mu)
         offset = np.append(0, mu - origin)
 

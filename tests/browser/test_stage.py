@@ -172,3 +172,12 @@ def test_a_frame_in_motion_looks_the_same_as_when_plotly_draws_it(visit, path):
         return sum((np.abs(a - b) > 24).sum() for a, b in zip(pixels, pixels[len(these) :], strict=False))
 
     assert difference(moved, visitor.pictures()) < difference(moved, before) / 4
+
+
+def test_dragging_the_far_example_changes_its_distance(visit):
+    visitor = visit("why_logistic")
+    opening, ring = visitor.outcome.inner_text(), visitor.page.locator(".handle:visible").bounding_box()
+    with visitor.new_scene():
+        visitor.drag((ring["x"] + 12, ring["y"] + 12), (ring["x"] - 110, ring["y"] + 12))
+    assert "distance=" in visitor.page.url
+    assert visitor.outcome.inner_text() != opening
