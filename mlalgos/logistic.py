@@ -70,6 +70,13 @@ def one_vs_all(y: NDArray[np.intp], K: int) -> Matrix:
     return (y == np.arange(K)[:, None]).astype(float)
 
 
+def shares(z: Matrix) -> Matrix:
+    """Each row's values of h = g(z), divided by their sum."""
+    log_h = -log_cost(z, 1)
+    h = np.exp(log_h - log_h.max(axis=1, keepdims=True))  # in proportion, even if every h rounds to 0
+    return h / h.sum(axis=1, keepdims=True)
+
+
 @dataclass(kw_only=True, eq=False)
 class LogisticRegression(Model, Classifier):
     """Fits h(x) = g(θᵀx) = P(y = 1 | x), with a penalty λ on all but θ₀. Past two classes it is one-vs-all.
@@ -101,9 +108,7 @@ class LogisticRegression(Model, Classifier):
         z = self.decision_function(X)
         if z.ndim == 1:
             return sigmoid(np.column_stack([-z, z]))
-        log_h = -log_cost(z, 1)
-        h = np.exp(log_h - log_h.max(axis=1, keepdims=True))  # in proportion, even if every h rounds to 0
-        return h / h.sum(axis=1, keepdims=True)
+        return shares(z)
 
     def _train(self, X: Matrix, y: ArrayLike | None) -> tuple[History, str]:
         require_choice("solver", self.solver, ("newton", "gd", *SEARCHES))

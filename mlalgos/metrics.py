@@ -5,11 +5,6 @@ import numpy as np
 from mlalgos.arrays import Vector
 
 
-def root_mean_squared_error(y: Vector, predicted: Vector) -> float:
-    """√(1/m Σ (h − y)²): a typical miss, in the units of y."""
-    return float(np.sqrt(np.mean((predicted - y) ** 2)))
-
-
 def r_squared(y: Vector, predicted: Vector) -> float:
     """1 − Σ (h − y)² / Σ (y − ȳ)²: the share of y's variance that the predictions explain."""
     if np.ptp(y) == 0:  # no variance to explain

@@ -13,6 +13,7 @@ from mlalgos.arrays import InputError, Matrix, Vector, as_floats, require_choice
 from mlalgos.backprop import ACTIVATIONS
 from mlalgos.classifier import Classifier, as_labels, encode_labels
 from mlalgos.estimator import Model
+from mlalgos.logistic import shares
 from mlalgos.optimizers import gradient_descent, lbfgs
 from mlalgos.steps import History, Status, Step, record
 from mlalgos.stochastic import Rows, adam, each_pass, in_batches, in_blocks, mini_batches
@@ -67,9 +68,7 @@ class NeuralNetwork(Model, Classifier):
 
     def predict_proba(self, X: ArrayLike) -> Matrix:
         """A column for each class. The outputs are divided by their sum, so each row adds up to 1."""
-        log_h = -np.logaddexp(0, -self._scores(X))  # in logs, since every output may be tiny
-        h = np.exp(log_h - log_h.max(axis=1, keepdims=True))
-        return h / h.sum(axis=1, keepdims=True)
+        return shares(self._scores(X))
 
     def error(self, X: ArrayLike, y: ArrayLike) -> float:
         """J on any examples, without the λ term: the figure to compare between training and test sets."""

@@ -103,3 +103,9 @@ def level_line(plane: Plane, values: Any, level: float = 0.0, colour: str = INK,
         return line(x, y, colour, name, **style)
     frames = [trace_out(z) for z in image]
     return line(Each([x for x, _ in frames]), Each([y for _, y in frames]), colour, name, **style)
+
+
+def borders(plane: Plane, z: Matrix) -> list[Spec]:
+    """Where the largest of the scores passes from one class to another. z is (frames, classes, points)."""
+    leads = (z[:, k] - np.delete(z, k, axis=1).max(axis=1) for k in range(z.shape[1] - 1))
+    return [level_line(plane, lead, width=1.5) for lead in leads]

@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard.charts.marks import axis, bars, dots, label, line
-from dashboard.charts.palette import BEST, ERROR, GRID, INK, MODEL, MUTED, PAPER, TEST, TRAINING, faint
+from dashboard.charts.marks import HIDDEN, axis, bars, dots, label, line
+from dashboard.charts.palette import BEST, ERROR, GRID, INK, MODEL, MUTED, PAPER, SIGNED, TEST, TRAINING, faint
 from dashboard.stage import Each, Pad, Panel, Spec
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.handwriting import PAD
 
 DIGITS = np.arange(10)
 INKED = [[0, GRID], [1, INK]]
-SIGNED = [[0, ERROR], [0.5, PAPER], [1, MODEL]]
 MOST_UNITS, MOST_MISTAKES = 36, 30
 
 
@@ -32,10 +31,9 @@ def picture(z: Any, colours: list[list[Any]], **more: Any) -> Spec:
 
 def paper(width: float, height: float, top: float = 0) -> Spec:
     """A layout with square units and no axes, and y running down."""
-    hidden = {"visible": False, "fixedrange": True}
     return {
-        "xaxis": {"range": [0, width], **hidden},
-        "yaxis": {"range": [height, top], "scaleanchor": "x", **hidden},
+        "xaxis": {"range": [0, width], **HIDDEN},
+        "yaxis": {"range": [height, top], "scaleanchor": "x", **HIDDEN},
         "margin": {"l": 4, "r": 4, "t": 4, "b": 4},
     }
 

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from dashboard.charts.classes import Plane, class_panel, heatmap, level_line, probability_shading
-from dashboard.charts.margins import LEGEND_ABOVE
-from dashboard.charts.marks import axis, bars, dots, label, line, span
+from dashboard.charts.marks import LEGEND_ABOVE, axis, bars, dots, label, line, span
 from dashboard.charts.palette import BEST, COST, ERROR, INK, MODEL, MUTED, OTHER, PAPER, TRAINING, VALIDATION, faint
 from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Handle, Panel, Spec

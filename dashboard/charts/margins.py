@@ -6,15 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dashboard.charts.classes import class_panel, plane_of
-from dashboard.charts.marks import axis, dots, line
+from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, line
 from dashboard.charts.palette import CLASSES, ERROR, INK, MARKERS, MODEL, MUTED, OTHER, PAPER, faint
 from dashboard.intake.sample import MAX_DRAWN, Sample
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import number
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.margin import hinge, log_cost
-
-LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}
 
 
 def level_ends(theta: Vector, level: float, middle: Vector, reach: float) -> Matrix:

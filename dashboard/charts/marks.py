@@ -10,6 +10,7 @@ from dashboard.charts.palette import INK, PAPER
 from dashboard.stage import Spec
 from dashboard.text import for_plotly, number
 
+HIDDEN = {"visible": False, "fixedrange": True}  # an axis that only places a drawing
 LEGEND_ABOVE = {
     "orientation": "h",
     "x": 0,

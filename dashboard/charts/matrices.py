@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard.charts.marks import label, line
+from dashboard.charts.marks import HIDDEN, label, line
 from dashboard.charts.palette import FOCUS, INK, MUTED, faint
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import number
@@ -47,10 +47,9 @@ def matrices_panel(title: str, lines: Sequence[Sequence[Written | str]], width: 
             left += across
         top, widest = middle - height / 2 - 0.4 * ROW, max(widest, sum(widths))
     spare = max(0, 7 * ROW + top) / 2  # so that a small matrix is not spread across the whole panel
-    hidden = {"visible": False, "fixedrange": True}
     layout = {
-        "xaxis": {"range": [-widest / 2, widest / 2], **hidden},
-        "yaxis": {"range": [top - spare, spare], "scaleanchor": "x", **hidden},
+        "xaxis": {"range": [-widest / 2, widest / 2], **HIDDEN},
+        "yaxis": {"range": [top - spare, spare], "scaleanchor": "x", **HIDDEN},
         "margin": {"l": 4, "r": 4, "t": 4, "b": 4},
     }
     spoken = (

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dashboard.charts.classes import Plane, heatmap
-from dashboard.charts.marks import label, line, trace
+from dashboard.charts.marks import HIDDEN, label, line, trace
 from dashboard.charts.palette import CLASSES, INK, MUTED, PAPER, faint
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import number, subscript, superscript
@@ -189,10 +189,9 @@ class Diagram:
         return words((xs[1:] + xs[:-1]) / 2 + 18j, texts, MUTED)
 
     def panel(self, title: str, traces: Sequence[Spec], width: float) -> Panel:
-        hidden = {"visible": False, "fixedrange": True}
         layout = {
-            "xaxis": {"range": [-6, self.width + 6], **hidden},
-            "yaxis": {"range": [0, HEIGHT], "scaleanchor": "x", **hidden},
+            "xaxis": {"range": [-6, self.width + 6], **HIDDEN},
+            "yaxis": {"range": [0, HEIGHT], "scaleanchor": "x", **HIDDEN},
             "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
         }
         alt = f"A network with layers of {', '.join(map(str, self.sizes))} units, and a bias unit for each Θ."

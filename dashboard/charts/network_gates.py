@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dashboard.charts.classes import Plane, level_line, probability_shading
-from dashboard.charts.marks import axis, dots, label, line
+from dashboard.charts.marks import HIDDEN, LEGEND_ABOVE, axis, dots, label, line
 from dashboard.charts.network import SQUARE, words
 from dashboard.charts.network_numbers import short, unit_names
-from dashboard.charts.network_training import ABOVE
 from dashboard.charts.palette import BEST, CLASSES, DATA, ERROR, FOCUS, INK, MARKERS, MODEL, MUTED, faint
 from dashboard.stage import Each, Panel, Spec
 from mlalgos.arrays import Matrix, Vector
@@ -42,10 +41,9 @@ def truth_panel(gate: str, a: Sequence[Matrix], y: Vector, row: NDArray[np.int_]
     for mark, colour, rows in [("✓", BEST, right), ("✗", ERROR, ~right)]:
         marks = [[mark if rows[i] and i < n else "" for i in range(len(y))] for n in done]
         traces.append(words(x[-1] + 1j * heights, Each(marks), colour))
-    hidden = {"visible": False, "fixedrange": True}
     layout = {
-        "xaxis": {"range": [0, across], **hidden},
-        "yaxis": {"range": [-19, 3], "scaleanchor": "x", **hidden},
+        "xaxis": {"range": [0, across], **HIDDEN},
+        "yaxis": {"range": [-19, 3], "scaleanchor": "x", **HIDDEN},
         "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
     }
     alt = f"For the inputs 00, 01, 10 and 11 the outputs are {', '.join(map(short, values[:, -1]))}."
@@ -63,7 +61,7 @@ def square_panel(Theta: Sequence[Matrix], X: Matrix, y: Vector, row: NDArray[np.
     layout = {
         "xaxis": axis("x₁", (-0.3, 1.3), **ticks),
         "yaxis": axis("x₂", (-0.3, 1.3), scaleanchor="x", **ticks),
-        "legend": ABOVE,
+        "legend": LEGEND_ABOVE,
         "margin": {"l": 36, "r": 4, "t": 4, "b": 40},
     }
     return Panel("h(x) across the plane", traces, layout, alt="The four inputs, and where h(x) = 0.5.", width=0.95)

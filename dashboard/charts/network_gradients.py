@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dashboard.charts.marks import axis, bars, dots, line, span
+from dashboard.charts.marks import LEGEND_ABOVE, axis, bars, dots, line, span
 from dashboard.charts.network import layer_name, weight_names
 from dashboard.charts.network_numbers import forward_arithmetic, numbers_panel, short, unit_labels
-from dashboard.charts.network_training import ABOVE
 from dashboard.charts.palette import INK, MODEL, MUTED, OTHER
 from dashboard.stage import Each, Panel
 from dashboard.text import number, subscript, term
@@ -117,7 +116,7 @@ def slopes_panel(
     layout = {
         "xaxis": axis("Slope ∂J/∂Θ", limits, nticks=4 if measured is None else 8),
         "yaxis": axis("", (len(names) - 0.4, -0.6), tickvals=rows, ticktext=names, showgrid=False, zeroline=False),
-        "legend": ABOVE,
+        "legend": LEGEND_ABOVE,
         "margin": {"l": 54, "r": 8, "t": 4, "b": 40},
     }
     return Panel(title, traces, layout, alt=f"The slope of J along each of {len(names)} weights.", width=width)
@@ -134,6 +133,6 @@ def differences_panel(epsilons: Sequence[float], differences: Mapping[str, Vecto
     layout = {
         "xaxis": axis("Nudge ε (log scale)", limits, log=True),
         "yaxis": axis("Relative difference (log scale)", (floor / 2, 3), log=True),
-        "legend": ABOVE,
+        "legend": LEGEND_ABOVE,
     }
     return Panel("How far apart they are", traces, layout, alt="The difference against ε, one-sided and two-sided.")

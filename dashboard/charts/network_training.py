@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard.charts.classes import class_panel, level_line, plane_of, probability_shading, region_shading
+from dashboard.charts.classes import borders, class_panel, plane_of, probability_shading, region_shading
 from dashboard.charts.descent import path
-from dashboard.charts.marks import axis, dots
+from dashboard.charts.marks import LEGEND_ABOVE, axis, dots
 from dashboard.charts.network import Diagram, words
 from dashboard.charts.palette import PAPER, TEST, TRAINING
 from dashboard.intake.sample import Sample
@@ -18,8 +18,7 @@ from mlalgos.arrays import Matrix, Vector
 from mlalgos.network import NeuralNetwork
 
 MAP_CELLS = 16
-ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}  # a legend
-COMPACT = {"legend": ABOVE, "margin": {"l": 46, "r": 4, "t": 4, "b": 40}}
+COMPACT = {"legend": LEGEND_ABOVE, "margin": {"l": 46, "r": 4, "t": 4, "b": 40}}
 
 
 def on_one_scale(a: Matrix, activation: str) -> Matrix:
@@ -69,9 +68,8 @@ def boundary_panel(
     else:
         under = [region_shading(plane, classes[p.argmax(axis=2)], len(data.classes))]
     log_p = np.log(p.clip(1e-300))  # it changes more evenly than p, so its level lines are smoother
-    for k in range(len(classes) - 1 if len(classes) <= 4 else 0):  # where class k is level with its best rival
-        lead = log_p[..., k] - np.delete(log_p, k, axis=2).max(axis=2)
-        under.append(level_line(plane, lead, width=1.5))
+    if len(classes) <= 4:
+        under += borders(plane, log_p.swapaxes(1, 2))
     x, y, _ = data.drawn[data.drawn.index.isin(hollow)].to_numpy().T
     holes = dots(x, y, PAPER, hoverinfo="skip", marker={"color": PAPER, "size": 3.5 if len(data.drawn) <= 120 else 2.8})
     alike = 0.8 < np.ptp(plane.x) / np.ptp(plane.y) < 1.25  # so that a circle looks like one

@@ -6,17 +6,15 @@ from math import ceil, sqrt
 import numpy as np
 
 from dashboard.charts.classes import Plane, heatmap, level_line, plane_of
-from dashboard.charts.marks import axis, bars, dots, label, line
-from dashboard.charts.palette import CLASSES, ERROR, INK, MARKERS, MODEL, MUTED, PAPER, faint
+from dashboard.charts.marks import HIDDEN, axis, bars, dots, label, line
+from dashboard.charts.palette import CLASSES, INK, MARKERS, MUTED, SIGNED, faint
 from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import for_plotly
 from mlalgos.arrays import Matrix
 from mlalgos.logistic import sigmoid
 
-HIDDEN = {"visible": False, "fixedrange": True}
 BARE = {"margin": {"l": 2, "r": 2, "t": 2, "b": 2}}
-SIGNED = [[0, ERROR], [0.5, PAPER], [1, MODEL]]
 PITCH = np.array([1.08, 1.25])  # from one unit square to the next, with room for its name
 
 
@@ -56,12 +54,6 @@ def maps_panel(data: Sample, present: Sequence[int], z: Matrix, cells: int) -> P
     names = [data.classes[k] for k in present]
     alt = f"The plane as each of {len(names)} classifiers sees it."
     return tiled("Each class against the rest", traces, places, names, alt, 1.15)
-
-
-def borders(plane: Plane, z: Matrix) -> list[Spec]:
-    """Where the largest of the scores passes from one class to another."""
-    leads = (z[:, k] - np.delete(z, k, axis=1).max(axis=1) for k in range(z.shape[1] - 1))
-    return [level_line(plane, lead, width=1.5) for lead in leads]
 
 
 def picture(values: Matrix, corner: Matrix, **look: object) -> Spec:

@@ -17,6 +17,7 @@ OTHER = "#b0569a"  # a second run, for comparison
 FOCUS = "#d99100"  # the cell or example being talked about
 COST = "#6a7fc1"  # the landscape of J
 TRAINING, VALIDATION, TEST = MODEL, OTHER, FOCUS
+SIGNED = [[0, ERROR], [0.5, PAPER], [1, MODEL]]  # a colour scale for weights, from against to for
 
 # Class k, by its colour in each theme and its marker.
 CLASSES = ["#e08600", "#2a7fd0", "#0a9a6e", "#c2599c", "#c9432a", "#7a5fd0", "#8a7a12", "#1596a8", "#8b5a3c", "#606a76"]
