@@ -6,36 +6,30 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from cachetools import LRUCache
 
 from dashboard.intake import shapes
 from dashboard.intake.tables import read_table
-from mlalgos import InputError
+from dashboard.intake.upload import Upload
 
 FOLDER = Path(__file__).parents[2] / "sample_data"
-UPLOAD = "upload"
 MAX_CLASSES = 10  # as many as can be told apart by colour and marker
 
 ID_NAME = re.compile(r"(.*[ _.-])?(?i:id)|.*[a-z]I[Dd]|(?i:index|row ?(names?|number)?|n[or]\.?|#|unnamed(: 0| 1))")
 DATE = r"(?i)\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d.*"
 
 
-@dataclass(frozen=True)
-class Dataset:
-    """Columns of numbers, and columns that can serve as classes. `key` changes whenever they do."""
+@dataclass(frozen=True, eq=False)
+class Dataset(Upload):
+    """Columns of numbers, and columns that can serve as classes."""
 
-    key: str
-    name: str
     table: pd.DataFrame
     labels: Mapping[str, pd.Categorical] = field(default_factory=dict)
     noun: str = "row"
     notes: tuple[str, ...] = ()
-    # What was computed from a learner's file is kept with it, and so goes when it does.
-    runs: LRUCache[str, Any] = field(default_factory=lambda: LRUCache(8), compare=False, repr=False)
+    whole: pd.DataFrame | None = None  # a learner's file as it was read, with its text, dates and IDs
 
 
 AREA, BEDROOMS, AGE, PRICE = "Living area (ft²)", "Bedrooms", "Age (years)", "Price ($1000s)"
@@ -47,6 +41,9 @@ FILES = {
     "tumours": ("Wisconsin tumours", "sample", "Diagnosis", "Real biopsies (Wolberg, Street and Mangasarian)."),
     "wines": ("Italian wines", "wine", "Cultivar", "Real chemical analyses (Forina and others)."),
     "digits": ("8×8 digits", "digit", "Digit", "Real handwriting (Alpaydin and Kaynak)."),
+    "thyroid": ("Thyroid tests", "patient", "Diagnosis", "Real blood tests (Quinlan, Garvan Institute)."),
+    "shuttle": ("Shuttle sensors", "reading", "State", "Real readings from a space shuttle (NASA, UCI Statlog)."),
+    "genes": ("Gene expression", "sample", "Tissue", "Real tissue samples (Irizarry and Love)."),
 }
 NAMES = {
     **{key: name for key, (name, *_) in FILES.items()},
@@ -73,7 +70,7 @@ def bundled(key: str) -> Dataset:
 
 
 def uploaded(data: bytes, name: str) -> Dataset:
-    """A learner's file, less the columns that no lesson can use."""
+    """A learner's file, with the columns picked out that can serve as numbers or as classes."""
     table = read_table(data, name)
     notes, table.attrs = table.attrs["notes"], {}
     reasons = {label: why for label in table if (why := why_unusable(label, table[label]))}
@@ -84,10 +81,7 @@ def uploaded(data: bytes, name: str) -> Dataset:
         more = f" and {len(listed) - 12:,} more" if len(listed) > 12 else ""
         notes.append(f"Set aside: {', '.join(listed[:12])}{more}.")
     usable = table.drop(columns=list(reasons))
-    if usable.shape[1] == 0 or len({*usable, *labels}) < 2:
-        problem = "A lesson needs a column of numbers that vary, and another column to predict from it."
-        raise InputError(" ".join([problem, "This file does not have both.", *notes]))
-    return Dataset(hashlib.sha256(data).hexdigest(), name, usable, labels, notes=tuple(notes))
+    return Dataset(hashlib.sha256(data).hexdigest(), name, usable, labels, notes=tuple(notes), whole=table)
 
 
 def why_unusable(label: str, column: pd.Series) -> str | None:

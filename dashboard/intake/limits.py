@@ -1,13 +1,19 @@
-"""How large a learner's table may be."""
+"""How large a learner's file may be."""
 
 from mlalgos import InputError
 
 MAX_MEGABYTES = 50
+MAX_MEGAPIXELS = 50
 MAX_ROWS = 500_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 25_000_000  # as many as the largest text file can hold; a workbook could claim far more
 MAX_UNPACKED_MEGABYTES = 500
 ROOM_FOR_TITLES = 100  # lines above the header, which do not count as rows
+
+
+def check_bytes(data: bytes) -> None:
+    if len(data) > MAX_MEGABYTES * 2**20:
+        raise InputError(f"The file is larger than the limit of {MAX_MEGABYTES} MB.")
 
 
 def check_shape(rows: int, columns: int, spare_rows: int = 0) -> None:

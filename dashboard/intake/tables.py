@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from dashboard.intake.delimited import read_delimited
 from dashboard.intake.header import column_names, find_header, is_footer
-from dashboard.intake.limits import MAX_MEGABYTES, ROOM_FOR_TITLES, check_shape
+from dashboard.intake.limits import ROOM_FOR_TITLES, check_bytes, check_shape
 from dashboard.intake.numbers import Column
 from dashboard.intake.workbook import read_workbook
 from dashboard.text import count
@@ -64,8 +64,7 @@ def read_table(data: bytes, name: str) -> pd.DataFrame:
 
 
 def check_kind(data: bytes, name: str) -> None:
-    if len(data) > MAX_MEGABYTES * 2**20:
-        raise InputError(f"The file is larger than the limit of {MAX_MEGABYTES} MB.")
+    check_bytes(data)
     ending = PurePath(name).suffix.lower()
     kind = next((kind for start, kind in OTHER_KINDS.items() if data.startswith(start)), None)
     if kind or (ending and ending[1:] not in KINDS):

@@ -1,7 +1,7 @@
 """The lesson frame. A page describes itself with these, and the frame does the rest."""
 
 from dashboard.lesson.class_source import Classes
-from dashboard.lesson.controls import Choice, Grid, Numbers, Slider, Sweep, Toggle, log_steps
+from dashboard.lesson.controls import Choice, Grid, Numbers, Slider, Sweep, Toggle, Words, log_steps
 from dashboard.lesson.definition import Experiment, Formula, Lesson, Settings, Trial, Verdict
 from dashboard.lesson.table_source import Tables
 
@@ -20,5 +20,6 @@ __all__ = [
     "Toggle",
     "Trial",
     "Verdict",
+    "Words",
     "log_steps",
 ]

@@ -151,6 +151,37 @@ class Toggle(Control):
 
 
 @dataclass(frozen=True)
+class Seed(Control):
+    def check(self, value: Any) -> int:
+        if not 0 <= int(value) < 10**9:
+            raise ValueError(value)
+        return int(value)
+
+
+@dataclass(frozen=True)
+class Words(Control):
+    """Text to type: a line, or with `lines` a few."""
+
+    longest: int = 200
+    lines: int = 1
+
+    def check(self, value: Any) -> str:
+        if len(value) > self.longest:
+            raise InputError(f"{self.label} takes at most {self.longest} characters.")
+        return "".join(c for c in value if c.isprintable() or c.isspace())
+
+    def ends(self) -> list[Any]:
+        return ["", "W" * self.longest, "<a href=x>$y$</a> é字"[: self.longest]]
+
+    def draw(self, key: str, value: Any, report: Report, trial: Trial[Any] | None) -> None:
+        shared = {"max_chars": self.longest, "help": self.help, **bind(key, value, report)}
+        if self.lines == 1:
+            st.text_input(self.label, value, **shared)
+        else:
+            st.text_area(self.label, value, height=22 * self.lines + 52, **shared)
+
+
+@dataclass(frozen=True)
 class Numbers(Control):
     """A few numbers to type, in the data's units. With the value (), `run` chooses them.
 

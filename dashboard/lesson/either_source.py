@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from dashboard.intake import datasets
-from dashboard.intake.datasets import UPLOAD, Dataset
+from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Sample
+from dashboard.intake.upload import UPLOAD
 from dashboard.lesson.class_source import Classes
 from dashboard.lesson.controls import Choice, Control
 from dashboard.lesson.definition import Settings
+from dashboard.lesson.source import Source
 from dashboard.lesson.table_source import Tables
 from dashboard.stage import Panel
 from dashboard.text import subscript
@@ -33,7 +35,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Either:
+class Either(Source):
     """`TASK` picks the source. List it among the lesson's controls too, so that it is drawn and reaches `run`."""
 
     linear: Tables
@@ -46,6 +48,12 @@ class Either:
         names = {key: datasets.NAMES[key] for key in [*self.logistic.offered(), *self.linear.offered()]}
         controls["data"] = Choice("data", "Data set", next(iter(names)), {**names, UPLOAD: "Your file"})
         return [*controls.values(), TASK]
+
+    def read(self, data: bytes, name: str) -> Dataset:
+        return self.linear.read(data, name)
+
+    def on_upload(self) -> Settings:
+        return self.linear.on_upload()
 
     def chosen(self, settings: Settings) -> Tables:
         return self.linear if settings["task"] == "linear" else self.logistic

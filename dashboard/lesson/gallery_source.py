@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-import streamlit as st
 
 from dashboard.intake import datasets, shapes
-from dashboard.intake.datasets import UPLOAD, Dataset
+from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Sample
-from dashboard.lesson import table_picker
+from dashboard.intake.upload import UPLOAD
+from dashboard.lesson import data_tab, table_picker
 from dashboard.lesson.class_source import Classes
-from dashboard.lesson.controls import Choice, Control, bind
+from dashboard.lesson.controls import Choice, Control
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.display import plain
 from dashboard.stage import Panel
@@ -101,18 +101,11 @@ class Gallery(Classes):
         return []
 
     def draw(self, visit: Visit, data: Sample) -> None:
-        names = self.names() | ({UPLOAD: f"Your file: {visit.upload.name}"} if visit.upload else {})
         chosen, dataset = visit.settings["data"], self.dataset(visit.settings, visit.upload)
-        binding = bind(
-            visit.key(f"data.{visit.uploads}"), chosen, lambda key: visit.change({"data": key, "columns": ()})
-        )
-        st.selectbox("Data set", list(names), list(names).index(chosen), names.__getitem__, filter_mode=None, **binding)
+        data_tab.menu(visit, "Data set", self.names(), lambda _: {"columns": ()})
         if chosen not in (SUITED, SMS):
             table_picker.choose_columns(self, visit, data, dataset)
         if len(dataset.table) > len(data.table):
-            st.button("New sample", on_click=lambda: visit.change({"seed": visit.settings["seed"] + 1}))
-        key = visit.key(f"file.{visit.uploads}")
-        st.file_uploader(
-            "Your own table of numbers and classes", key=key, on_change=lambda: table_picker.take_upload(visit, key)
-        )
+            data_tab.reseed(visit, "New sample")
+        data_tab.uploader(visit, "Your own table of numbers and classes")
         plain(" ".join(dataset.notes), "small")

@@ -72,7 +72,9 @@ def take_away(lesson: Lesson[Any], trial: Trial[Any]) -> str:
     assert lesson.numbers is not None
     numbers = lesson.numbers.__name__
     imports, code = source_of(lesson.run.__module__, (*calls(lesson), numbers, *(["pd"] if lesson.source else [])))
-    imports = "\n".join(dict.fromkeys([*getattr(lesson.source, "imports", "").splitlines(), *imports.splitlines()]))
+    imports = "\n".join(
+        dict.fromkeys([*(lesson.source.imports if lesson.source else "").splitlines(), *imports.splitlines()])
+    )
     setup, first = (f"data = {lesson.source.as_code(trial.data)}\n\n", "data") if lesson.source else ("", "")
     if isinstance(lesson, SlowLesson):
         setup += f"prepared = {call(lesson.prepare, first, lesson.preparing(trial.settings))}\n"

@@ -82,7 +82,7 @@ def show_link(visit: Visit, query: dict[str, str]) -> None:
     address = st.context.url or ""
     st.code(f"{address}?{urlencode(query)}" if query else address, language=None, wrap_lines=True)
     plain("It holds the settings, the sample, the frame and any points that you drew.", "small")
-    if visit.lesson.source and visit.lesson.source.private(visit.settings):
+    if visit.lesson.source and visit.lesson.source.personal(visit.settings):
         plain(
             "Your file and your edits to it do not travel with the link. Others will see the usual data.",
             "warn",

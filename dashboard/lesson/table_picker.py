@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from dashboard.intake import datasets
-from dashboard.intake.datasets import UPLOAD, Dataset
+from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Edit, Sample
+from dashboard.intake.upload import UPLOAD
+from dashboard.lesson import data_tab
 from dashboard.lesson.controls import bind
 from dashboard.lesson.display import plain
 from dashboard.text import subscript
-from mlalgos import InputError
 
 if TYPE_CHECKING:
     from dashboard.lesson.table_source import Tables
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 
 def draw(source: Tables, visit: Visit, data: Sample) -> None:
     dataset = source.dataset(visit.settings, visit.upload)
-    choose_dataset(source, visit)
+    names = {key: datasets.NAMES[key] for key in source.offered()}
+    data_tab.menu(visit, "Data set", names, lambda key: {"columns": (), "rows": inf if key == UPLOAD else source.rows})
     choose_columns(source, visit, data, dataset)
     if "positive" in visit.settings and data.classes and len(dataset.table):
         choose_positive(visit, list(dataset.labels[data.target].categories))
@@ -30,30 +32,11 @@ def draw(source: Tables, visit: Visit, data: Sample) -> None:
         visit.draw_control("rows")
     with st.container(horizontal=True):
         if len(dataset.table) > min(visit.settings["rows"], source.max_rows):
-            st.button("New sample", on_click=lambda: visit.change({"seed": visit.settings["seed"] + 1}))
+            data_tab.reseed(visit, "New sample")
         if st.button("Type points", on_click=visit.touch):
             type_points(visit, data)
-    key = visit.key(f"file.{visit.uploads}")
-    st.file_uploader(
-        "Your own table: CSV, TSV or xlsx",
-        key=key,
-        on_change=lambda: take_upload(visit, key),
-        help="It stays in memory for your visit only, and is on offer in every lesson.",
-    )
+    data_tab.uploader(visit, "Your own table: CSV, TSV or xlsx")
     plain(" ".join(dataset.notes), "small")
-
-
-def choose_dataset(source: Tables, visit: Visit) -> None:
-    names = {key: datasets.NAMES[key] for key in source.offered()}
-    if visit.upload:
-        names[UPLOAD] = f"Your file: {visit.upload.name}"
-    chosen = visit.settings["data"]
-
-    def choose(key: str) -> None:
-        visit.change({"data": key, "columns": (), "rows": inf if key == UPLOAD else source.rows})
-
-    binding = bind(visit.key(f"data.{visit.uploads}"), chosen, choose)
-    st.selectbox("Data set", list(names), list(names).index(chosen), names.__getitem__, filter_mode=None, **binding)
 
 
 def choose_columns(source: Tables, visit: Visit, data: Sample, dataset: Dataset) -> None:
@@ -98,18 +81,6 @@ def choose_positive(visit: Visit, classes: list[str]) -> None:
     key = visit.key(f"positive.{hash(tuple(classes))}")
     binding = bind(key, chosen, lambda name: visit.change({"positive": classes.index(name), "points": ()}))
     st.selectbox("The class with y = 1", classes, classes.index(chosen), filter_mode=None, **binding)
-
-
-def take_upload(visit: Visit, key: str) -> None:
-    if file := st.session_state[key]:
-        visit.uploads += 1  # a fresh uploader, so that Streamlit lets go of the bytes
-        try:
-            with st.spinner("Reading your file…"):
-                dataset = datasets.uploaded(file.getvalue(), file.name)
-        except InputError as error:
-            visit.tell(f"{file.name} was not loaded. {error}")
-        else:
-            visit.change({"data": UPLOAD, "columns": (), "rows": inf}, upload=dataset)
 
 
 @st.dialog("Type the points", width="medium")

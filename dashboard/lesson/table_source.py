@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from dashboard.charts.regression import data_panel
 from dashboard.intake import datasets
-from dashboard.intake.datasets import UPLOAD, Dataset
+from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Edit, Sample, take
+from dashboard.intake.upload import UPLOAD
 from dashboard.lesson import table_picker
-from dashboard.lesson.controls import Choice, Control, Slider, finite, spell
+from dashboard.lesson.controls import Choice, Control, Seed, Slider, finite, spell
 from dashboard.lesson.definition import Settings
+from dashboard.lesson.source import LOST_FILE, Source
 from dashboard.stage import Panel
 from dashboard.text import count
 from mlalgos import InputError
@@ -64,15 +66,7 @@ class Edits(Control):
 
 
 @dataclass(frozen=True)
-class Seed(Control):
-    def check(self, value: Any) -> int:
-        if not 0 <= int(value) < 10**9:
-            raise ValueError(value)
-        return int(value)
-
-
-@dataclass(frozen=True)
-class Tables:
+class Tables(Source):
     """The Ames houses with these features, or any other table that has enough columns."""
 
     features: tuple[str, ...]
@@ -91,6 +85,16 @@ class Tables:
             Seed("seed", "Seed", 0),
             Edits("points", "Points", ()),
         ]
+
+    def read(self, data: bytes, name: str) -> Dataset:
+        dataset = datasets.uploaded(data, name)
+        if dataset.table.shape[1] == 0 or len({*dataset.table, *dataset.labels}) < 2:
+            problem = "This lesson needs a column of numbers that vary, and another column to predict from it."
+            raise InputError(" ".join([problem, "This file does not have both.", *dataset.notes]))
+        return dataset
+
+    def on_upload(self) -> Settings:
+        return {"data": UPLOAD, "columns": (), "rows": inf}
 
     def offered(self) -> list[str]:
         """The bundled sets, the usual one first."""
@@ -115,7 +119,7 @@ class Tables:
         return len(at) == len(self.columns(settings, upload))
 
     def suits(self, dataset: Dataset) -> bool:
-        return bool(self.targets(dataset)) and len(self.usual_columns(dataset)) > self.fewest
+        return bool(dataset.table.shape[1] and self.targets(dataset)) and len(self.usual_columns(dataset)) > self.fewest
 
     def dataset(self, settings: Settings, upload: Dataset | None) -> Dataset:
         if settings["data"] != UPLOAD:
@@ -130,7 +134,7 @@ class Tables:
         if settings["data"] == UPLOAD and dataset is not upload:
             why = f"Your file does not suit this lesson, which needs {self.needs()}."
             if upload is None:
-                why = "This link was made with someone's own file, and files do not travel with links."
+                why = LOST_FILE
             return {**fresh, "data": dataset.key, "rows": self.rows}, f"{why} Showing: {dataset.name}."
         *features, target = columns = self.columns(settings, upload)
         known = set(features) <= set(dataset.table) and target in self.targets(dataset)

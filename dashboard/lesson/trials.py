@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.intake.datasets import Dataset
+from dashboard.intake.upload import Upload
 from dashboard.lesson import slow
 from dashboard.lesson.definition import Lesson, Settings, Trial
 from dashboard.stage import Scene, wire
@@ -29,7 +29,7 @@ class Run:
     result: Any
     problem: str
 
-    def trial(self, settings: Settings, upload: Dataset | None) -> Trial[Any]:
+    def trial(self, settings: Settings, upload: Upload | None) -> Trial[Any]:
         if self.problem:
             raise InputError(self.problem)
 
@@ -63,11 +63,11 @@ def shared(key: str, _compute: Callable[[], Any]) -> Any:
     return _compute()
 
 
-def run(lesson: Lesson[Any], settings: Settings, upload: Dataset | None = None) -> Run:
+def run(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -> Run:
     source, arguments = lesson.source, lesson.arguments(settings)
     chosen = {control.name: settings[control.name] for control in source.controls} if source else {}
     view: Hashable = source.view(settings, upload) if source else None
-    private = upload.runs if upload and source and source.private(settings) else None
+    private = upload.runs if upload and source and source.personal(settings) else None
     prepared: list[Any] = []
 
     def inputs(data: Any) -> list[Any]:
@@ -102,6 +102,6 @@ def run(lesson: Lesson[Any], settings: Settings, upload: Dataset | None = None) 
     return found
 
 
-def trial(lesson: Lesson[Any], settings: Settings, upload: Dataset | None = None) -> Trial[Any]:
+def trial(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -> Trial[Any]:
     """The run as a page sees it. Raises InputError if there is no result."""
     return run(lesson, settings, upload).trial(settings, upload)

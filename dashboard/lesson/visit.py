@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.intake.datasets import Dataset
+from dashboard.intake.upload import Upload
 from dashboard.lesson import link, trials
 from dashboard.lesson.definition import Lesson, Settings, Trial
 from mlalgos import InputError
@@ -42,7 +42,7 @@ class Visit:
         st.session_state["lesson"] = lesson.slug
         if visit._touched or (arriving and not query):
             if visit.view != visit.view_of(visit.settings):  # another file was uploaded in another lesson
-                visit.change({"columns": ()})
+                visit.change(lesson.source.on_upload() if lesson.source else {})
             visit._query = link.write(lesson, visit.settings)
             if visit._query != query:
                 st.query_params.from_dict(visit._query)
@@ -52,8 +52,9 @@ class Visit:
         return visit
 
     @property
-    def upload(self) -> Dataset | None:
-        return st.session_state.get("upload")
+    def upload(self) -> Any:
+        """This visitor's latest file of the kind that the lesson takes, or None."""
+        return st.session_state.get(f"upload.{self.lesson.source.takes}") if self.lesson.source else None
 
     @property
     def run(self) -> trials.Run:
@@ -76,15 +77,15 @@ class Visit:
     def show_frame(self, value: float | None) -> None:
         self.cue = {"number": self.cue["number"] + 1, "value": value}
 
-    def change(self, changes: Settings, upload: Dataset | None = None) -> None:
+    def change(self, changes: Settings, upload: Upload | None = None) -> None:
         """Apply all the changes or, with a notice, none."""
         controls = self.lesson.every_control
         try:
             settings = {**self.settings, **{name: controls[name].check(v) for name, v in changes.items()}}
         except InputError as error:
             return self.tell(str(error))
-        if upload:
-            st.session_state["upload"] = upload
+        if upload and self.lesson.source:
+            st.session_state[f"upload.{self.lesson.source.takes}"] = upload
         if self.view_of(settings) != self.view:
             stale = [c for c in controls.values() if c.follows_data and c.name not in changes]
             self._put_by[self.view] = self.settings

@@ -89,7 +89,7 @@ def test_a_bad_file_leaves_the_earlier_one_in_place():
     app = with_file(open_page(DESCENT, rail="Data"), "good.csv", FILE)
     app = with_file(app, "bad.csv", b"only words\nhere\n")
     assert "bad.csv was not loaded" in visit_of(app, DESCENT).notice
-    assert app.session_state["upload"].name == "good.csv"
+    assert app.session_state["upload.table"].name == "good.csv"
     assert visit_of(app, DESCENT).settings["data"] == "upload"
 
 

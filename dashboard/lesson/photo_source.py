@@ -1,0 +1,30 @@
+"""A photo as a lesson's data. `run` gets its pixels: rows × columns × (red, green, blue), from 0 to 255."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from dashboard.charts.pictures import picture_panel
+from dashboard.intake.photos import PHOTOS, Photo, bundled_photo, read_photo
+from dashboard.lesson.shelf_source import Shelf
+from dashboard.lesson.source import UNPACKING, packed
+from dashboard.stage import Panel
+
+
+@dataclass(frozen=True)
+class Photos(Shelf):
+    names: Mapping[str, str] = field(default_factory=lambda: {key: name for key, (name, _) in PHOTOS.items()})
+    takes = "photo"
+    prompt = "Your own photo: JPEG, PNG or WebP"
+    imports = UNPACKING
+
+    def bundled(self, key: str) -> Photo:
+        return bundled_photo(key)
+
+    def read(self, data: bytes, name: str) -> Photo:
+        return read_photo(data, name)
+
+    def bare_panels(self, data: Photo) -> list[Panel]:
+        return [picture_panel("The photo", data.table, alt=data.summary)]
+
+    def as_code(self, data: Photo) -> str:
+        return packed("the photo", pixels=data.table) + '["pixels"]'
