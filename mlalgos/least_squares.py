@@ -11,6 +11,8 @@ from mlalgos.features import centre
 # From the residuals at some θ₁…θₙ (less their mean), and that θ, to the change that minimises J.
 Solver: TypeAlias = Callable[[Vector, Vector], Vector]
 
+ALIKE = 1e-7  # solving through XᵀX is sound while its smallest eigenvalue is at least this share of its largest
+
 
 def normal_matrix(X: Matrix, lam: float = 0.0) -> Matrix:
     """XᵀX + λL, where L is the identity matrix with a 0 for θ₀."""
@@ -50,7 +52,7 @@ def quick_solver(X: Matrix, mu: Vector, lam: float) -> Solver | None:
         return None
     centred = gram - m * np.outer(mu, mu)
     eigenvalues, V = np.linalg.eigh(centred / np.outer(length, length))
-    if eigenvalues[0] < 1e-7 * max(eigenvalues[-1], 1):
+    if eigenvalues[0] < ALIKE * max(eigenvalues[-1], 1):
         return None
     V = V / length[:, None]
     return lambda residuals, theta: V @ ((residuals @ X - lam * theta) @ V / eigenvalues)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlalgos import InputError
-from mlalgos.splits import stratified_split
+from mlalgos.splits import split, stratified_split
 
 SORTED = np.repeat(["no", "yes"], [80, 20])
 
@@ -45,3 +45,21 @@ def test_a_split_is_unrelated_to_data_made_from_the_same_seed():
     x = np.random.default_rng(0).random(1000)
     first, second = stratified_split(np.arange(1000) % 2, seed=0)
     assert abs(x[first].mean() - x[second].mean()) < 0.1
+
+
+@given(st.integers(3, 200), st.integers(0, 9))
+def test_a_plain_split_uses_every_row_once_in_about_the_shares(m, seed):
+    parts = split(m, (0.6, 0.2, 0.2), seed)
+    assert sorted(np.concatenate(parts)) == list(range(m))
+    assert [len(rows) for rows in parts] == pytest.approx([0.6 * m, 0.2 * m, 0.2 * m], abs=1)
+
+
+def test_a_plain_split_is_shuffled_by_its_seed():
+    first, again, other = (split(100, seed=seed)[1].tolist() for seed in (1, 1, 2))
+    assert sorted(first) != first == again != other
+
+
+@pytest.mark.parametrize(("m", "seed", "message"), [(1, 0, "only 1"), (2.5, 0, "whole"), (9, -1, "seed")])
+def test_a_plain_split_names_what_is_wrong(m, seed, message):
+    with pytest.raises(InputError, match=message):
+        split(m, seed=seed)

@@ -1,0 +1,68 @@
+"""Many least-squares fits for about the price of one: along λ, and along m. X has no column of ones.
+
+Each gives a row of θ for each fit. Where the short cut would lose half the digits, that fit is made on its own.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlalgos.arrays import Matrix, Vector
+from mlalgos.features import Scaler, centre
+from mlalgos.least_squares import ALIKE, least_squares
+from mlalgos.linear import unscaled
+
+
+def along_lambda(X: Matrix, y: Vector, lams: Vector) -> Matrix:
+    """With XᵀX = V diag(d) Vᵀ, θ = V diag(1 / (d + λ)) Vᵀ Xᵀy: one factorisation serves every λ."""
+    centred, mu = centre(X)
+    d, V = np.linalg.eigh(centred.T @ centred)
+    sound = d[0] + lams > ALIKE * d[-1]
+    slopes = ((y - y.mean()) @ centred @ V / (d + lams[sound, None])) @ V.T
+    theta = np.empty((len(lams), len(mu) + 1))
+    theta[sound] = np.column_stack([y.mean() - slopes @ mu, slopes])
+    for k in np.flatnonzero(~sound):
+        theta[k] = least_squares(X, y, lams[k])
+    return theta
+
+
+def running_gram(X: Matrix, sizes: NDArray[np.intp]) -> tuple[Matrix, Matrix]:
+    """μ and (X − μ)ᵀ(X − μ) of the first m rows, for each m in rising sizes. Each row is read once."""
+    offsets = X[: sizes[-1]] - X[0]  # measuring from a row that every fit uses keeps the sums small
+    starts = np.append(0, sizes[:-1])
+    means = np.cumsum(np.add.reduceat(offsets, starts), axis=0) / sizes[:, None]
+    gram = np.cumsum([offsets[a:b].T @ offsets[a:b] for a, b in pairwise([0, *sizes])], axis=0)
+    return X[0] + means, gram - sizes[:, None, None] * means[:, :, None] * means[:, None, :]
+
+
+def along_m(X: Matrix, y: Vector, sizes: NDArray[np.intp], lam: float, scaler: Scaler | None = None) -> Matrix:
+    """θ from the first m rows, for each m in rising sizes, in the units of X.
+
+    Dividing xⱼ by its standard deviation sⱼ is the same as charging λsⱼ² for θⱼ², so a scaler costs nothing.
+    """
+    n = X.shape[1]
+    means, both = running_gram(np.column_stack([X, y]), sizes)
+    gram, Xy = both[:, :n, :n], both[:, :n, n]
+    squares = gram.diagonal(axis1=1, axis2=2)
+    varies = squares > sizes[:, None] * (np.finfo(float).eps * means[:, :n]) ** 2
+    charge = lam * squares / np.maximum(sizes - scaler.ddof, 1)[:, None] if scaler else np.full_like(squares, lam)
+    length = np.sqrt(np.where(varies, squares + charge, np.inf))  # a constant gets θⱼ = 0
+    A = gram / length[:, :, None] / length[:, None, :]
+    A[:, range(n), range(n)] = 1  # with its charge, each column is now of length 1
+    d = np.linalg.eigvalsh(A)
+    sound = d[:, 0] > ALIKE * d[:, -1]
+    slopes = np.zeros_like(Xy)
+    slopes[sound] = np.linalg.solve(A[sound], (Xy / length)[sound, :, None])[..., 0] / length[sound]
+    theta = np.column_stack([means[:, n] - np.sum(slopes * means[:, :n], axis=1), slopes])
+    for k in np.flatnonzero(~sound):
+        theta[k] = alone(X[: sizes[k]], y[: sizes[k]], lam, scaler)
+    return theta
+
+
+def alone(X: Matrix, y: Vector, lam: float, scaler: Scaler | None) -> Vector:
+    """One careful fit, in the units of X."""
+    if scaler is None:
+        return least_squares(X, y, lam)
+    fitted = Scaler(ddof=scaler.ddof).fit(X)
+    return unscaled(least_squares(fitted.transform(X), y, lam), fitted.mean_, fitted.scale_)
