@@ -64,8 +64,7 @@ class Gallery(Classes):
     """For a lesson with the settings `compare` and `kernel`."""
 
     def names(self) -> dict[str, str]:
-        tables = {key: datasets.NAMES[key] for key in self.offered()}
-        return {SUITED: "Whichever suits the comparison", **tables, SMS: "Text messages"}
+        return {SUITED: "Whichever suits the comparison", **super().names(), SMS: "Text messages"}
 
     @property
     def controls(self) -> Sequence[Control]:

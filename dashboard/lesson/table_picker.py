@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from dashboard.intake import datasets
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Edit, Sample
 from dashboard.intake.upload import UPLOAD
@@ -20,11 +19,14 @@ if TYPE_CHECKING:
     from dashboard.lesson.table_source import Tables
     from dashboard.lesson.visit import Visit
 
+MOST_LISTED = 12  # more features than this are neither picked nor typed one by one
+
 
 def draw(source: Tables, visit: Visit, data: Sample) -> None:
     dataset = source.dataset(visit.settings, visit.upload)
-    names = {key: datasets.NAMES[key] for key in source.offered()}
-    data_tab.menu(visit, "Data set", names, lambda key: {"columns": (), "rows": inf if key == UPLOAD else source.rows})
+    data_tab.menu(
+        visit, "Data set", source.names(), lambda key: {"columns": (), "rows": inf if key == UPLOAD else source.rows}
+    )
     choose_columns(source, visit, data, dataset)
     if "positive" in visit.settings and data.classes and len(dataset.table):
         choose_positive(visit, list(dataset.labels[data.target].categories))
@@ -33,7 +35,7 @@ def draw(source: Tables, visit: Visit, data: Sample) -> None:
     with st.container(horizontal=True):
         if len(dataset.table) > min(visit.settings["rows"], source.max_rows):
             data_tab.reseed(visit, "New sample")
-        if st.button("Type points", on_click=visit.touch):
+        if len(data.features) <= MOST_LISTED and st.button("Type points", on_click=visit.touch):
             type_points(visit, data)
     data_tab.uploader(visit, "Your own table: CSV, TSV or xlsx")
     plain(" ".join(dataset.notes), "small")
@@ -66,14 +68,14 @@ def choose_columns(source: Tables, visit: Visit, data: Sample, dataset: Dataset)
             st.selectbox(
                 f"Feature x{subscript(j + 1)}", others, others.index(name), **bind(f"{key}.x{j}", name, choose_one)
             )
-    elif len(features) > 12:
+    elif len(features) > MOST_LISTED:
         plain(f"Features: {len(features):,} columns.")
     else:
         others = [name for name in names if name != target]
         binding = bind(f"{key}.x", features, choose_features)
         st.multiselect("Features, x", others, features, max_selections=source.most, wrap=True, **binding)
     if len(targets) > 1:
-        st.selectbox("Target, y", targets, targets.index(target), **bind(f"{key}.y", target, choose_target))
+        st.selectbox(source.target_label, targets, targets.index(target), **bind(f"{key}.y", target, choose_target))
 
 
 def choose_positive(visit: Visit, classes: list[str]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from dashboard.charts.regression import data_panel
 from dashboard.intake import datasets
@@ -74,12 +74,12 @@ class Tables(Source):
     most: int = 1
     rows: float = 50
     max_rows: int = 50_000  # past this the lesson trains on a sample, and says so
+    target_label: ClassVar[str] = "Target, y"
 
     @property
     def controls(self) -> Sequence[Control]:
-        names = {key: datasets.NAMES[key] for key in self.offered()}
         return [
-            Choice("data", "Data set", self.offered()[0], {**names, UPLOAD: "Your file"}),
+            Choice("data", "Data set", self.offered()[0], {**self.names(), UPLOAD: "Your file"}),
             Columns("columns", "Columns", ()),
             Slider("rows", "Examples, m", self.rows, sorted({*ROWS, self.rows})),
             Seed("seed", "Seed", 0),
@@ -99,6 +99,9 @@ class Tables(Source):
     def offered(self) -> list[str]:
         """The bundled sets, the usual one first."""
         return ["ames", "three", "blank"] if self.fewest == 1 else ["ames"]
+
+    def names(self) -> dict[str, str]:
+        return {key: datasets.NAMES[key] for key in self.offered()}
 
     def targets(self, dataset: Dataset) -> list[str]:
         return list(dataset.table)
