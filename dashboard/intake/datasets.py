@@ -37,6 +37,7 @@ AREA, BEDROOMS, AGE, PRICE = "Living area (ft²)", "Bedrooms", "Age (years)", "P
 # For each CSV file in sample_data/: its name, what a row is, its column of classes, and its credit.
 FILES = {
     "ames": ("Ames houses", "house", None, "Real sales in Ames, Iowa, 2006 to 2010 (De Cock 2011)."),
+    "weather": ("Seattle weather", "day", None, "Real daily readings in Seattle, 2012 to 2015 (NOAA)."),
     "penguins": ("Palmer penguins", "penguin", "Species", "Real birds (Gorman, Palmer Station LTER)."),
     "tumours": ("Wisconsin tumours", "sample", "Diagnosis", "Real biopsies (Wolberg, Street and Mangasarian)."),
     "wines": ("Italian wines", "wine", "Cultivar", "Real chemical analyses (Forina and others)."),
