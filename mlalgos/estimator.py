@@ -92,11 +92,20 @@ class Model(Estimator):
         raise NotImplementedError
 
     def _learn(self, X: Matrix, y: ArrayLike | None) -> None:
-        self.history_, self.advice_ = self._train(X, y)
+        self._keep(*self._train(X, y), depth=4)
+
+    def adopt(self, history: History, advice: str, n_features: int) -> Self:
+        """Take a run that was made elsewhere, such as on a cluster, as if `fit` had made it."""
+        self.n_features_in_, self._columns = n_features, []
+        self._keep(history, advice, depth=3)
+        return self
+
+    def _keep(self, history: History, advice: str, depth: int) -> None:
+        self.history_, self.advice_ = history, advice
         if self.status_ != "converged":
             ending = "diverged" if self.status_ == "diverged" else "had not converged"
             message = f"{type(self).__name__} {ending} after {self.n_steps_} steps. {self.advice_}"
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warnings.warn(message, ConvergenceWarning, stacklevel=depth)
 
     @property
     def theta_(self) -> Vector:

@@ -3,7 +3,7 @@
 For one-vs-all, θ and y have a row for each class, and J is the sum of the classes' costs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -70,6 +70,11 @@ def one_vs_all(y: NDArray[np.intp], K: int) -> Matrix:
     return (y == np.arange(K)[:, None]).astype(float)
 
 
+def targets_for(labels: NDArray[Any], classes: NDArray[Any]) -> Matrix:
+    """y as 0s and 1s, where the classes are known beforehand: one row for two classes, or else a row for each."""
+    return (labels == (classes[1] if len(classes) == 2 else classes[:, None])).astype(float)
+
+
 def shares(z: Matrix) -> Matrix:
     """Each row's values of h = g(z), divided by their sum."""
     log_h = -log_cost(z, 1)
@@ -125,15 +130,8 @@ class LogisticRegression(Model, Classifier):
         design = np.empty((len(X), len(s)), order="F")
         design[:, 0] = 1
         design[:, 1:], origin = (centred, mu) if self.solver == "newton" else (X, 0 * mu)
-        offset = np.append(0, mu - origin)
 
-        def settled(step: Step) -> bool:
-            """Is the gradient, as it would be on scaled features, shorter than tol?"""
-            slopes = step.gradient.reshape(-1, len(s))
-            scaled = (slopes - slopes[:, :1] * offset) / s
-            return bool(np.vdot(scaled, scaled) <= self.tol**2)
-
-        history = record(self._loop(design, targets, s), self.n_steps, settled)
+        history = record(self._loop(design, targets, s), self.n_steps, is_level(mu - origin, s[1:], self.tol))
         theta, slopes = (a.reshape(len(a), *targets.shape[:-1], -1) for a in (history.theta, history.gradient))
         self.separable_ = bool(((2 * targets - 1) * (theta[-1] @ design.T) > 0).all(axis=-1).any())
         theta[..., 0] -= theta[..., 1:] @ origin
@@ -176,6 +174,18 @@ class LogisticRegression(Model, Classifier):
         return "Take more steps, scale the features, or use the solver “newton”."
 
 
+def is_level(mu: Vector, s: Vector, tol: float) -> Callable[[Step], bool]:
+    """A test that the gradient, as it would be on the features (x − μ) / s, is shorter than tol."""
+    mu, s = np.append(0, mu), np.append(1, s)
+
+    def settled(step: Step) -> bool:
+        slopes = step.gradient.reshape(-1, len(s))
+        scaled = (slopes - slopes[:, :1] * mu) / s
+        return bool(np.vdot(scaled, scaled) <= tol**2)
+
+    return settled
+
+
 def safe_rate(X: Matrix, lam: float = 0.0) -> float:
     """An α that always lowers J. Since h (1 − h) ≤ ¼, J curves no more than squared error does on X / 2."""
     return largest_stable_rate(X / 2, lam) / 2
@@ -185,7 +195,12 @@ def inverse_curvature(theta: Vector, X: Matrix, lam: float) -> Map:
     """What turns ∇J into Newton's step, for each classifier in a flat θ."""
     n = X.shape[1]
     rows = theta.reshape(-1, n) if theta.any() else theta[None, :n]  # at the start, one serves them all
-    H = np.array([curvature(row, X, lam) for row in rows])
+    return inverse_of(np.array([curvature(row, X, lam) for row in rows]))
+
+
+def inverse_of(H: Matrix) -> Map:
+    """∇J ↦ H⁻¹ ∇J, for a stack of curvatures and a flat gradient."""
+    n = H.shape[-1]
     size = np.sqrt(H.diagonal(axis1=1, axis2=2))
     size[size < 1e-150] = 1
     sizes = size[:, :, None] * size[:, None, :]

@@ -33,6 +33,7 @@ class History:
     cost: Vector
     gradient: Matrix
     status: Status
+    noisy: bool = False  # J was expected to wobble, as it does with mini-batches
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -44,8 +45,8 @@ class History:
         end = int(np.searchsorted(self.steps, t)) + 1
         if self.steps[end - 1] != t:
             raise InputError(f"Step {t} was not recorded. The next one that was is {self.steps[end - 1]}.")
-        status = unfinished(self.cost[:end])
-        return History(self.steps[:end], self.theta[:end], self.cost[:end], self.gradient[:end], status)
+        status = unfinished(self.cost[:end], self.noisy)
+        return History(self.steps[:end], self.theta[:end], self.cost[:end], self.gradient[:end], status, self.noisy)
 
     def first_lull(self, epsilon: float) -> int | None:
         """The automatic stopping test: the first step that lowers J by less than ε × J."""
@@ -54,14 +55,19 @@ class History:
         return int(self.steps[1:][lull][0]) if lull.any() else None
 
 
-def unfinished(cost: Vector) -> Status:
-    """A run that was cut short is diverging if J is at its highest since its lowest point."""
+def unfinished(cost: Vector, noisy: bool = False) -> Status:
+    """A run that was cut short is diverging if J is at its highest since its lowest point.
+
+    A noisy run rises as often as it falls near the minimum, so it is diverging only if it ends above its start.
+    """
+    if noisy:
+        return "diverged" if cost[-1] - cost[0] > 1e-6 * abs(cost[0]) else "unconverged"
     since_lowest = cost[np.argmin(cost) :]
     risen = cost[-1] - since_lowest[0] > 1e-9 * abs(cost[0])  # by more than round-off
     return "diverged" if risen and cost[-1] == since_lowest.max() else "unconverged"
 
 
-def record(loop: Iterator[Step], n_steps: int, settled: Callable[[Step], bool]) -> History:
+def record(loop: Iterator[Step], n_steps: int, settled: Callable[[Step], bool], noisy: bool = False) -> History:
     """Follow a loop until it settles, blows up, ends, or has taken n_steps."""
     status: Status | None = None
     with np.errstate(over="ignore", invalid="ignore"):
@@ -89,4 +95,4 @@ def record(loop: Iterator[Step], n_steps: int, settled: Callable[[Step], bool]) 
             status = "converged"
     kept[t] = step
     theta, cost, gradient = (np.array(column) for column in zip(*kept.values(), strict=True))
-    return History(np.array(list(kept)), theta, cost, gradient, status or unfinished(cost))
+    return History(np.array(list(kept)), theta, cost, gradient, status or unfinished(cost, noisy), noisy)

@@ -1,8 +1,8 @@
 """Learning from a few examples at a time, and Adam, a kind of descent that suits it. For any cost."""
 
 from collections.abc import Callable, Iterator
-from itertools import count, islice
-from math import sqrt
+from itertools import count, islice, pairwise
+from math import ceil, sqrt
 from typing import TypeAlias
 
 import numpy as np
@@ -15,12 +15,43 @@ Rows: TypeAlias = NDArray[np.intp] | slice
 ObjectiveOn: TypeAlias = Callable[[Vector, Rows], tuple[float, Vector]]  # J and ∇J, on some of the examples
 
 
-def mini_batches(m: int, size: int, rng: np.random.Generator) -> Iterator[Rows]:
-    """Shuffle the m examples, deal them out `size` at a time, and start again."""
+def batch_edges(m: int, size: int) -> list[int]:
+    """Where to cut m examples into the fewest batches of at most `size`, all as nearly equal as can be.
+
+    Every batch gets a whole step, so a last one of a few leftovers would jolt θ at the end of each pass.
+    """
+    batches = ceil(m / size)
+    return (np.arange(batches + 1) * m // batches).tolist()
+
+
+def mini_batches(m: int, size: int, rng: np.random.Generator | None) -> Iterator[Rows]:
+    """Shuffle the m examples, deal them out in batches, and start again. With no `rng` they keep their order."""
+    edges = batch_edges(m, size)
     while True:
-        order = rng.permutation(m)
-        for first in range(0, m, size):
-            yield order[first : first + size]
+        order = None if rng is None else rng.permutation(m)
+        for first, end in pairwise(edges):
+            yield slice(first, end) if order is None else order[first:end]
+
+
+def decaying(alpha: float, decay: float, first: int = 0) -> Iterator[float]:
+    """α / (1 + decay × t) for update t. The course writes the same thing as c₁ / (t + c₂)."""
+    return (alpha / (1 + decay * t) for t in count(first))
+
+
+def stochastic_descent(
+    objective_on: ObjectiveOn, theta: Vector, batches: Iterator[Rows], rates: Iterator[float]
+) -> Iterator[Step]:
+    """θ := θ − α ∇J(θ), with J taken on the next batch alone. Each cost is measured before learning from it."""
+    for rows, alpha in zip(batches, rates, strict=False):
+        J, gradient = objective_on(theta, rows)
+        yield Step(theta, J, gradient)
+        theta = theta - alpha * gradient
+
+
+def averaged(costs: Vector, window: int) -> Vector:
+    """The mean of each run of `window` costs: a check on progress that needs no pass through the data."""
+    window = min(window, len(costs))
+    return costs[: len(costs) // window * window].reshape(-1, window).mean(axis=1)
 
 
 def in_batches(objective_on: ObjectiveOn, batches: Iterator[Rows]) -> Objective:

@@ -1,0 +1,189 @@
+"""Linear and logistic regression that learn from a few examples at a time, from a table or from a stream."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from math import ceil
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mlalgos import linear, logistic
+from mlalgos.arrays import InputError, Matrix, Vector, as_floats, as_matrix, as_targets, require_choice, require_number
+from mlalgos.classifier import as_labels, encode_labels
+from mlalgos.estimator import Model, column_names
+from mlalgos.features import mean_and_spread, with_ones
+from mlalgos.linear import LinearRegression
+from mlalgos.logistic import LogisticRegression, is_level, targets_for
+from mlalgos.steps import BLOW_UP, History, Step, record
+from mlalgos.stochastic import ObjectiveOn, Rows, decaying, each_pass, mini_batches, stochastic_descent
+
+CostAndGradient: TypeAlias = Callable[[Vector, Matrix, Vector, float], tuple[float, Vector]]
+
+
+def squared_error(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> tuple[float, Vector]:
+    """Linear regression's J and ∇J together."""
+    return linear.cost(theta, X, y, lam), linear.gradient(theta, X, y, lam)
+
+
+def on_rows(formula: CostAndGradient, X: Matrix, y: Matrix, lam: float = 0.0, m: int | None = None) -> ObjectiveOn:
+    """Batch descent's own cost and gradient, on some of m examples. Those bear their share of λ."""
+    each = lam / (m or len(X))
+
+    def objective_on(theta: Vector, rows: Rows) -> tuple[float, Vector]:
+        some = X[rows]
+        return formula(theta, some, y[rows] if y.ndim == 1 else y[:, rows], each * len(some))
+
+    return objective_on
+
+
+def steady_rate(X: Matrix, size: int, bend: float, shrinkage: float) -> float:
+    """An α that a batch of this size will bear: 1 / (the curvature to expect of its J).
+
+    One example curves J by up to `bend` × ‖x‖², and a larger batch by ever nearer what all of them do.
+    """
+    longest = float(np.einsum("ij,ij->i", X, X).max())
+    together = 2 / linear.largest_stable_rate(X) if 1 < size <= len(X) and X.shape[1] <= 1000 else longest
+    return 1 / (bend * (together + (longest - together) / size) + shrinkage)
+
+
+@dataclass(kw_only=True, eq=False)
+class Stochastic(Model):
+    """Updates θ after every `batch_size` examples, with α = `learning_rate` / (1 + `decay` × updates so far).
+
+    In `fit` a step is one pass, shuffled unless `shuffle` is off. The run ends after `n_steps`, or once J is flat to
+    within `tol`. By default α suits the features' size, and is halved after the first pass (or 100 updates,
+    if that is longer). Features are used as given, so scale them first.
+    """
+
+    bend: ClassVar[float]  # the most that one example's cost curves with θᵀx
+    formula: ClassVar[CostAndGradient]
+
+    lam: float = 0.0
+    solver: str = "sgd"
+    learning_rate: float | None = None
+    n_steps: int = 100
+    tol: float = 1e-2
+    start: ArrayLike | None = None
+    batch_size: int = 32
+    decay: float | None = None
+    shuffle: bool = True
+    seed: int = 0
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+        """Learn from the next examples of a stream, once and in order, and keep none of them.
+
+        α does not decay unless `decay` is given, so the model can follow change. λ is spread over the examples seen
+        so far. `cost_` is their averaged cost, each measured before learning from it, and `history_` holds only the
+        latest θ. A classifier needs `classes` at the first call, unless that holds them all.
+        """
+        self._check_settings()
+        fresh = not hasattr(self, "history_")
+        design = with_ones(as_matrix(X) if fresh else self._like_training(X))
+        targets = self._targets(y, len(design), classes, fresh)
+        theta, t = (self._first_theta(design, targets), 0) if fresh else (self.theta_, self.n_updates_)
+        seen = len(design) + (0 if fresh else self.n_seen_)
+        alpha = self._rate(design, seen)
+        if self.learning_rate is None and not fresh:
+            alpha = min(alpha, self.learning_rate_)
+
+        objective_on = on_rows(type(self).formula, design, targets, self.lam, seen)
+        batches, updates = mini_batches(len(design), self.batch_size, None), ceil(len(design) / self.batch_size)
+        loop = stochastic_descent(objective_on, theta, batches, decaying(alpha, self.decay or 0.0, t))
+        with np.errstate(over="ignore", invalid="ignore"):
+            J, last = sum(step.cost for step in islice(loop, updates)) / updates, next(loop)
+            first = objective_on(theta, slice(None))[0] if fresh else self._usual_cost
+            usual = max(first, objective_on(0 * theta, slice(None))[0])
+        if not (np.isfinite(J) and last.cost <= BLOW_UP * usual):
+            raise InputError(f"α = {alpha:g} diverges on these examples, so θ is unchanged. Lower α, or scale them.")
+
+        if fresh:
+            self.n_features_in_, self._columns = design.shape[1] - 1, column_names(X)
+        self.learning_rate_, self.n_updates_, self.n_seen_, self._usual_cost = alpha, t + updates, seen, usual
+        steps = np.array([1 if fresh else self.n_steps_ + 1])
+        self.history_ = History(steps, last.theta[None], np.array([J]), last.gradient[None], "unconverged", noisy=True)
+        self.advice_ = ""
+        return self
+
+    def _targets(self, y: ArrayLike | None, m: int, classes: ArrayLike | None, fresh: bool) -> Matrix:
+        raise NotImplementedError
+
+    def _unit(self, y: Matrix) -> float:
+        """What the gradient is measured against."""
+        return 1.0
+
+    def _train(self, X: Matrix, y: ArrayLike | None) -> tuple[History, str]:
+        self._check_settings()
+        m, design = len(X), with_ones(X)
+        targets, updates = self._targets(y, m, None, True), ceil(m / self.batch_size)
+        objective_on = on_rows(type(self).formula, design, targets, self.lam)
+        self.learning_rate_ = alpha = self._rate(design, m)
+        batches = mini_batches(m, self.batch_size, np.random.default_rng(self.seed) if self.shuffle else None)
+        rates = decaying(alpha, 1 / max(updates, 100) if self.decay is None else self.decay)
+        loop: Iterator[Step] = stochastic_descent(objective_on, self._first_theta(design, targets), batches, rates)
+        passes = each_pass(loop, updates, lambda theta: objective_on(theta, slice(None)))
+        history = record(passes, self.n_steps, is_level(*mean_and_spread(X), self.tol * self._unit(targets)), True)
+        self.n_updates_, self.n_seen_ = int(history.steps[-1]) * updates, m
+        self._usual_cost = float(history.cost[0])
+        if history.status == "diverged":
+            return (
+                history,
+                f"α = {alpha:g} is too large for batches of {self.batch_size}. Lower α, or scale the features.",
+            )
+        advice = "Scale the features, take more steps, or let α decay if J only wanders."
+        return history, "" if history.status == "converged" else advice
+
+    def _check_settings(self) -> None:
+        require_choice("solver", self.solver, ("sgd",))
+        for name in ("lam", "tol"):
+            require_number(name, getattr(self, name), least=0)
+        for name, least in (("n_steps", 0), ("seed", 0), ("batch_size", 1)):
+            require_number(name, getattr(self, name), least=least, whole=True)
+        if self.decay is not None:
+            require_number("decay", self.decay, least=0)
+        if self.learning_rate is not None:
+            require_number("learning_rate", self.learning_rate, least=np.finfo(float).tiny)
+
+    def _rate(self, X: Matrix, m: int) -> float:
+        return self.learning_rate or steady_rate(X, min(self.batch_size, len(X)), self.bend, self.lam / m)
+
+    def _first_theta(self, X: Matrix, y: Matrix) -> Vector:
+        shape = (*y.shape[:-1], X.shape[1])
+        theta = np.zeros(shape) if self.start is None else as_floats(self.start, "start")
+        if theta.shape != shape:
+            raise InputError(f"start needs the shape {shape}, θ₀ first, but it has {theta.shape}.")
+        return theta
+
+
+@dataclass(kw_only=True, eq=False)
+class StochasticLinearRegression(Stochastic, LinearRegression):
+    """Linear regression by stochastic or mini-batch descent. `Stochastic` has the settings."""
+
+    bend, formula = 1.0, squared_error
+
+    def _targets(self, y: ArrayLike | None, m: int, classes: ArrayLike | None, fresh: bool) -> Vector:
+        if y is None:
+            raise InputError("Linear regression needs targets: call fit(X, y).")
+        return as_targets(y, m)
+
+    def _unit(self, y: Matrix) -> float:
+        return float(y.std() if np.ptp(y) > 0 else abs(y[0]) or 1.0)
+
+
+@dataclass(kw_only=True, eq=False)
+class StochasticLogisticRegression(Stochastic, LogisticRegression):
+    """Logistic regression by stochastic or mini-batch descent, and one-vs-all past two classes."""
+
+    bend, formula = 0.25, logistic.cost_and_gradient
+
+    lam: float = 1.0
+
+    def _targets(self, y: ArrayLike | None, m: int, classes: ArrayLike | None, fresh: bool) -> Matrix:
+        labels = as_labels(y, m)
+        if fresh:
+            known: NDArray[Any] = labels if classes is None else np.ravel(classes)
+            self.classes_ = encode_labels(known, len(known))[0]
+        if len(strange := labels[~(labels == self.classes_[:, None]).any(axis=0)]):
+            raise InputError(f"{strange.tolist()[0]!r} is a new class. Give them all as `classes` at the first call.")
+        return targets_for(labels, self.classes_)
