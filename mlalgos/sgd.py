@@ -100,7 +100,10 @@ class Stochastic(Model):
 
         if fresh:
             self.n_features_in_, self._columns = design.shape[1] - 1, column_names(X)
-        self.learning_rate_, self.n_updates_, self.n_seen_, self._usual_cost = alpha, t + updates, seen, usual
+        self.learning_rate_: float = alpha
+        self.n_updates_: int = t + updates
+        self.n_seen_: int = seen
+        self._usual_cost: float = usual
         steps = np.array([1 if fresh else self.n_steps_ + 1])
         self.history_ = History(steps, last.theta[None], np.array([J]), last.gradient[None], "unconverged", noisy=True)
         self.advice_ = ""

@@ -1,6 +1,8 @@
 import os
 import pickle
+import sys
 from functools import partial
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -114,7 +116,8 @@ def test_each_shard_is_loaded_once_and_let_go_at_the_end():
         data.sums(np.zeros(4))
 
 
-def test_processes_read_the_files_and_only_sums_come_back(tmp_path):
+def test_processes_read_the_files_and_only_sums_come_back(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "__main__", ModuleType("__main__"))  # a page's test may have left its script here
     table = np.column_stack([X, y])
     np.save(tmp_path / "a.npy", table[:400])
     np.savetxt(tmp_path / "b.csv", table[400:499], delimiter=",", header="a,b,c,y", comments="", encoding="utf-8-sig")
