@@ -1,4 +1,4 @@
-"""Many least-squares fits for about the price of one: along λ, and along m. X has no column of ones.
+"""Many least-squares fits for about the price of one: along λ, the degree, or m. X has no column of ones.
 
 Each gives a row of θ for each fit. Where the short cut would lose half the digits, that fit is made on its own.
 """
@@ -25,6 +25,31 @@ def along_lambda(X: Matrix, y: Vector, lams: Vector) -> Matrix:
     for k in np.flatnonzero(~sound):
         theta[k] = least_squares(X, y, lams[k])
     return theta
+
+
+def along_degree(x: Matrix, y: Matrix, degree: int, lam: float = 0.0) -> Matrix:
+    """θ for the polynomial of each degree from 1, padded with zeros: (sets, degrees, degree + 1).
+
+    x and y have a row for each training set. With X = QR, dropping X's last columns drops those of Q and R too,
+    so one factorisation serves every degree.
+    """
+    X = powers(x, degree)
+    extra = np.broadcast_to(np.sqrt(lam) * np.eye(degree + 1)[1:], (len(X), degree, degree + 1))  # λθⱼ², as examples
+    Q, R = np.linalg.qr(np.concatenate([X, extra], axis=1))
+    new = np.abs(R.diagonal(axis1=1, axis2=2))  # how much of each column the earlier ones cannot make
+    sound = (new > ALIKE * np.linalg.norm(R, axis=1)).all(axis=1)
+    theta = np.zeros((len(X), degree, degree + 1))
+    parts = np.linalg.inv(R[sound]) * (y[sound, None] @ Q[sound, : x.shape[1]])
+    theta[sound] = np.cumsum(parts, axis=2).transpose(0, 2, 1)[:, 1:]
+    for k in np.flatnonzero(~sound):
+        for d in range(1, degree + 1):
+            theta[k, d - 1, : d + 1] = least_squares(X[k, :, 1 : d + 1], y[k], lam)
+    return theta
+
+
+def powers(x: Matrix, degree: int) -> Matrix:
+    """1, x, x², … along a new last axis."""
+    return np.vander(x.ravel(), degree + 1, increasing=True).reshape(*x.shape, -1)
 
 
 def running_gram(X: Matrix, sizes: NDArray[np.intp]) -> tuple[Matrix, Matrix]:

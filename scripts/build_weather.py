@@ -10,7 +10,7 @@ def main() -> None:
     weather = pd.read_csv(local_data.seattle_weather.filepath, parse_dates=["date"])
     days = pd.DataFrame(
         {
-            "Day of the year": weather["date"].dt.dayofyear,
+            "Day of the year": weather["date"].dt.day_of_year,
             "Wind (m/s)": weather["wind"],
             "Day's low (°C)": weather["temp_min"],
             "Rain (mm)": weather["precipitation"],

@@ -1,9 +1,9 @@
-"""Data for a lesson that can be regression or classification, with spare rows to test on."""
+"""Data with spare rows to test on, for a lesson of one task or of either."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -35,42 +35,34 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Either(Source):
-    """`TASK` picks the source. List it among the lesson's controls too, so that it is drawn and reaches `run`."""
+class HeldOut(Source):
+    """A sample of a table, and other rows of it that the sample left out."""
 
-    linear: Tables
-    logistic: Classes
+    tables: Tables
+    _: KW_ONLY
     spare: int = 300  # rows to hold out, if the data set has them
 
     @property
     def controls(self) -> Sequence[Control]:
-        controls = {control.name: control for control in [*self.linear.controls, *self.logistic.controls]}
-        names = {key: datasets.NAMES[key] for key in [*self.logistic.offered(), *self.linear.offered()]}
-        controls["data"] = Choice("data", "Data set", next(iter(names)), {**names, UPLOAD: "Your file"})
-        return [*controls.values(), TASK]
+        return self.tables.controls
 
     def read(self, data: bytes, name: str) -> Dataset:
-        return self.linear.read(data, name)
+        return self.tables.read(data, name)
 
     def on_upload(self) -> Settings:
-        return self.linear.on_upload()
+        return self.tables.on_upload()
 
     def chosen(self, settings: Settings) -> Tables:
-        return self.linear if settings["task"] == "linear" else self.logistic
+        return self.tables
 
     def source_of(self, data: Split) -> Tables:
-        return self.logistic if data.training.classes else self.linear
+        return self.tables
 
     def reconcile(self, settings: Settings, upload: Dataset | None) -> tuple[Settings, str]:
-        source = self.chosen(settings)
-        if settings["data"] not in [*source.offered(), UPLOAD]:  # the task has just changed
-            settings = {**settings, "data": source.offered()[0], "columns": (), "points": (), "rows": source.rows}
-        return source.reconcile(settings, upload)
+        return self.tables.reconcile(settings, upload)
 
     def view(self, settings: Settings, upload: Dataset | None) -> Hashable:
-        source = self.chosen(settings)
-        usable = settings["data"] in [*source.offered(), UPLOAD]
-        return settings["task"], source.view(settings, upload) if usable else None
+        return self.tables.view(settings, upload)
 
     def private(self, settings: Settings) -> Sequence[str]:
         return self.chosen(settings).private(settings)
@@ -107,3 +99,34 @@ class Either(Source):
 
     def draw(self, visit: Visit, data: Split) -> None:
         self.source_of(data).draw(visit, data.training)
+
+
+@dataclass(frozen=True)
+class Either(HeldOut):
+    """`TASK` picks the source. List it among the lesson's controls too, so that it is drawn and reaches `run`."""
+
+    logistic: Classes
+
+    @property
+    def controls(self) -> Sequence[Control]:
+        controls = {control.name: control for control in [*self.tables.controls, *self.logistic.controls]}
+        names = {key: datasets.NAMES[key] for key in [*self.logistic.offered(), *self.tables.offered()]}
+        controls["data"] = Choice("data", "Data set", next(iter(names)), {**names, UPLOAD: "Your file"})
+        return [*controls.values(), TASK]
+
+    def chosen(self, settings: Settings) -> Tables:
+        return self.tables if settings["task"] == "linear" else self.logistic
+
+    def source_of(self, data: Split) -> Tables:
+        return self.logistic if data.training.classes else self.tables
+
+    def reconcile(self, settings: Settings, upload: Dataset | None) -> tuple[Settings, str]:
+        source = self.chosen(settings)
+        if settings["data"] not in [*source.offered(), UPLOAD]:  # the task has just changed
+            settings = {**settings, "data": source.offered()[0], "columns": (), "points": (), "rows": source.rows}
+        return source.reconcile(settings, upload)
+
+    def view(self, settings: Settings, upload: Dataset | None) -> Hashable:
+        source = self.chosen(settings)
+        usable = settings["data"] in [*source.offered(), UPLOAD]
+        return settings["task"], source.view(settings, upload) if usable else None
