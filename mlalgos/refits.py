@@ -1,11 +1,13 @@
 """One experiment run on many training sets at once, to see what is luck and what is not."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlalgos.arrays import Matrix, Vector
+from mlalgos.curves import squared_error
 from mlalgos.paths import along_degree, powers
 
 
@@ -36,17 +38,27 @@ class Polynomials:
 
 
 def fit_polynomials(x: Matrix, y: Matrix, degree: int, lam: float = 0.0) -> Polynomials:
-    """Degrees 1 to `degree` for each row of x and y, with x rescaled so that its training set runs from −1 to 1.
-
-    A high power can shoot off to millions just beyond the training set, and one such guess would swamp
-    any average. So h is held within half of y's range beyond the lowest and the highest y in training.
-    """
-    reach, margin = np.ptp(x, axis=1, keepdims=True) / 2, np.ptp(y, axis=1, keepdims=True) / 2
+    """Degrees 1 to `degree` for each row of x and y, with x rescaled so that its training set runs from −1 to 1."""
+    reach = np.ptp(x, axis=1, keepdims=True) / 2
     middle = x.min(axis=1, keepdims=True) + reach
     reach = np.where(reach > 0, reach, 1)
     theta = along_degree((x - middle) / reach, y, degree, lam)
-    lowest = y.min(axis=1, keepdims=True) - margin
-    return Polynomials(theta, middle, reach, lowest, lowest + 4 * margin)
+    return Polynomials(theta, middle, reach, *sane_limits(y))
+
+
+def sane_limits(y: Matrix) -> tuple[Matrix, Matrix]:
+    """Where to hold h: within half of y's range beyond the lowest and the highest y in training.
+
+    A high power can shoot off to millions just past the training set, and one such guess would swamp any average.
+    """
+    lowest, highest = y.min(axis=-1, keepdims=True), y.max(axis=-1, keepdims=True)
+    return lowest - (highest - lowest) / 2, highest + (highest - lowest) / 2
+
+
+def sane_error(training_y: Vector) -> Callable[[Vector, Vector], float]:
+    """`squared_error`, once h is held within the limits that these targets set."""
+    lowest, highest = sane_limits(training_y)
+    return lambda y, h: squared_error(y, np.minimum(np.maximum(h, lowest), highest))
 
 
 def errors(h: Matrix, y: Matrix) -> Matrix:

@@ -63,7 +63,7 @@ def numbers(r: Repeats) -> dict[str, float]:
 
 
 def scene(trial: Trial[Repeats]) -> Scene:
-    r, by_degree, degrees = trial.result, trial["play"] == "degrees", range(1, trial["highest"] + 1)
+    r, by_degree, degrees = trial.result, trial["play"] == "degrees", list(range(1, trial["highest"] + 1))
     frames = [(0, d - 1) for d in degrees] if by_degree else [(k, r.chosen[k]) for k in FILMED]
     counted = [REPEATS - 1] if by_degree else FILMED
     means = {part: (r.of_chosen(part).cumsum() / np.arange(1, REPEATS + 1))[counted] for part in r.errors}
@@ -77,7 +77,7 @@ def scene(trial: Trial[Repeats]) -> Scene:
         outcome(trial),
         tone="good" if trial["choose"] == "cross-validation" else "warn",
         working=Each([working(trial, k, d) for k, d in frames]),
-        film=Film("Degree", list(degrees), sweeps="degree") if by_degree else Film("Split", FILMED + 1, seconds=10),
+        film=Film("Degree", degrees, sweeps="degree") if by_degree else Film("Split", FILMED + 1, seconds=10),
         note="Each later split starts from a new sample, and “new data” are rows outside it."
         if "new data" in r.errors
         else "",
@@ -96,7 +96,7 @@ def fit_panel(trial: Trial[Repeats], frames: list[tuple[int, int]]) -> Panel:
 
 def choice_panel(trial: Trial[Repeats], frames: list[tuple[int, int]]) -> Panel:
     """The test error is drawn only for the chosen degree, unless it is what chooses."""
-    r, choose, degrees = trial.result, trial["choose"], range(1, trial["highest"] + 1)
+    r, choose, degrees = trial.result, trial["choose"], list(range(1, trial["highest"] + 1))
     splits, shown = np.transpose(frames)
     top, traces = 1.5 * float(np.median(r.errors["test"][:, 0])) or 1.0, []
     for part in dict.fromkeys(["training", choose]):

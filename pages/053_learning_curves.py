@@ -20,6 +20,7 @@ from mlalgos import InputError, LinearRegression, PolynomialFeatures, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.curves import learning_curve, squared_error, train
 from mlalgos.estimator import Estimator
+from mlalgos.refits import sane_error
 from mlalgos.regressors import NearestNeighbours, NetworkRegression
 from mlalgos.splits import split
 
@@ -37,7 +38,7 @@ COLOURS = {
     "simple": palette.ERROR,
     "complex": palette.COST,
     "network": palette.BEST,
-    "neighbours": palette.INK,
+    "neighbours": palette.FOCUS,
 }
 
 
@@ -81,7 +82,8 @@ def prepare(
     def medians(n: int, degree: int, lam: float) -> Matrix:
         """Training and cross-validation error at each size, using the first n features."""
         recipe = polynomial(degree, lam)
-        curves = [learning_curve(recipe, Z[:, :n], y, sizes, [rows]) for Z, rows in zip(scaled, splits, strict=True)]
+        each = zip(scaled, splits, strict=True)
+        curves = [learning_curve(recipe, Z[:, :n], y, sizes, [rows], sane_error(y[rows[0]])) for Z, rows in each]
         return np.median([(curve.train[:, 0], curve.cv[:, 0]) for curve in curves], axis=0)
 
     if view == "grow":
@@ -107,7 +109,7 @@ def prepare(
             J = []
             for Z, (rows, cv_rows) in reversed(list(zip(scaled, splits, strict=True))):
                 models = [train(recipe, Z[rows[:m], 0], y[rows[:m]]) for m in study.sizes]
-                J.append([squared_error(y[cv_rows], model.predict(Z[cv_rows, 0])) for model in models])
+                J.append([sane_error(y[rows])(y[cv_rows], model.predict(Z[cv_rows, 0])) for model in models])
             study.cv[name], study.fits[name] = np.median(J, axis=0), np.array([fit.predict(places) for fit in models])
     return study
 
@@ -144,7 +146,7 @@ def scene(trial: Trial[Study]) -> Scene:
         panels.append(charts.remedies_panel(names, changes, [COLOURS[n] for n in MODELS], REMEDIES[trial["remedy"]]))
     words = {"grow": growing, "remedies": treating, "race": racing}[view]
     outcomes, workings = zip(*(words(trial, k) for k in frames), strict=True)
-    note = f"The models see {', '.join(used)}. Errors are medians of {r.splits} splits."
+    note = f"Features: {', '.join(used)}. Errors are medians of {r.splits} splits."
     return Scene(panels, Each(outcomes), working=Each(workings), film=Film("m", r.sizes, "m", 8), note=note)
 
 
@@ -158,9 +160,13 @@ def fits_panel(trial: Trial[Study]) -> Panel:
 
 def curve_panel(trial: Trial[Study], name: str, across: Spec, top: float) -> Panel:
     r = trial.result
+    if r.treated:  # a second feature's powers can do far more harm
+        top = max(top, 1.1 * r.cv[name][len(r.sizes) // 3])
     traces = charts.error_curves(r.sizes, {"training": r.training[name], "cross-validation": r.cv[name]}, top)
     if (after := r.treated.get(name, {}).get(trial["remedy"])) is not None:
-        traces.append(charts.error_line(r.sizes, after, top, palette.BEST, "after the remedy"))
+        if name == "complex":  # the two panels share a legend between them
+            traces = [trace | {"showlegend": False} for trace in traces]
+        traces.append(charts.error_line(r.sizes, after, top, palette.BEST, "after the remedy" * (name == "complex")))
         traces.append(charts.moving_dot(r.sizes, after, top, palette.BEST))
     return charts.errors_panel(f"{name.capitalize()} model: degree {trial[name]}", across, traces, top)
 
@@ -258,7 +264,7 @@ def maths(trial: Trial[Study]) -> list[Formula]:
             "Cross-validation error, always on the same unseen 30%",
             rf"J_{{cv}} = \frac{{1}}{{2m_{{cv}}}} \sum_{{i=1}}^{{m_{{cv}}}} {squares}{each(r.cv)}",
             "This tends to fall with m, towards the training error. So more data can close the gap between them, "
-            "and can do no more than that.",
+            "and can do no more than that. h is held within half of y's range beyond that of the training rows.",
         ),
     ]
 
@@ -294,9 +300,9 @@ LESSON = SlowLesson(
         Choice("view", "Show", "grow", {"grow": "Growing m", "remedies": "Remedies", "race": "A race"}),
         Choice("remedy", "Remedy to try", "data", REMEDIES, when=lambda s: s["view"] == "remedies"),
         Slider("simple", "Degree of the simple model", 1, range(1, 11)),
-        Slider("complex", "Degree of the complex model", 10, range(1, 11)),
+        Slider("complex", "Degree of the complex model", 8, range(1, 11)),
         Slider("lam", "Regularisation λ", 0.001, log_steps(1e-4, 1000, [1])),
-        Sweep("m", "m", 20, SIZES),
+        Sweep("m", "m", 14, SIZES),
         Seed("seed", "Seed", 0),
     ],
     prepare=prepare,
@@ -316,7 +322,7 @@ LESSON = SlowLesson(
         Experiment(
             question="The simple model has high bias. Which of these helps it most?",
             answers=["More data", "Higher λ", "Polynomial features"],
-            settings={"view": "remedies", "remedy": "powers", "m": 28},
+            settings={"view": "remedies", "remedy": "powers", "m": 20},
             judge=judge_remedy,
             expected="Polynomial features",
             why="The top three remedies on the chart are for variance, and the bottom three for bias. The wrong kind "

@@ -24,6 +24,7 @@ PARTS = {
 }
 FAULTS = {"bias": ERROR, "variance": COST}
 LEGEND = {**LEGEND_ABOVE, "font": {"size": 11, "color": INK}}
+MARGIN = {"l": 46, "r": 8, "t": 31, "b": 40}
 MEASURE = "Error J (half the mean square)"
 
 
@@ -32,7 +33,7 @@ def backdrop(data: Sample, title: str, over: Sequence[Spec], width: float = 1.3)
     panel = data_panel(data, title, over, width)
     every = panel.traces[0]
     every["marker"] |= {"color": faint(DATA, 0.25 if len(data.drawn) > 200 else 0.6), "size": 5, "line": {"width": 0}}
-    return replace(panel, layout=panel.layout | {"legend": LEGEND})
+    return replace(panel, layout=panel.layout | {"legend": LEGEND, "margin": MARGIN | {"l": 54}})
 
 
 def on_chart(data: Sample, h: Matrix) -> Matrix:
@@ -79,7 +80,7 @@ def setting_axis(name: str, values: Sequence[float], log: bool) -> Spec:
 
 
 def errors_panel(title: str, across: Spec, traces: Sequence[Spec], top: float) -> Panel:
-    layout = {"xaxis": across, "yaxis": axis(MEASURE, (0, 1.04 * top)), "legend": LEGEND}
+    layout = {"xaxis": across, "yaxis": axis(MEASURE, (0, 1.04 * top)), "legend": LEGEND, "margin": MARGIN}
     return Panel(title, traces, layout, alt=f"Error against {across['title']['text']}.")
 
 
@@ -105,10 +106,16 @@ def parts_panel(name: str, values: Sequence[float], parts: Mapping[str, Vector],
         traces.append(bar | {"hovertemplate": f"{part}: %{{customdata:.3g}}<extra></extra>"})
         base = base + heights
     every = 1 if len(values) <= 10 else 4
-    ticks: Spec = {"tickvals": places[::every], "ticktext": [number(v) for v in values[::every]], "tickangle": 0}
+    ticks: Spec = {
+        "tickvals": places[::every],
+        "ticktext": [number(v).removeprefix("1×") for v in values[::every]],
+        "tickangle": 0,
+    }
     across = axis(name, (-0.6, len(values) - 0.4), showgrid=False, zeroline=False, **ticks)
+    look: Spec = {"barmode": "overlay"}
+    look |= {"legend": {"x": 0.5, "xanchor": "center", "y": 1.1, "traceorder": "reversed", "font": LEGEND["font"]}}
     panel = errors_panel("What that error is made of", across, traces, top)
-    return replace(panel, layout=panel.layout | {"barmode": "overlay"}, width=0.95)
+    return replace(panel, layout=panel.layout | look, width=0.95)
 
 
 def averages_panel(title: str, averages: Mapping[str, Vector], roles: Mapping[str, str]) -> Panel:
