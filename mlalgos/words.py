@@ -8,10 +8,12 @@ import numpy as np
 
 from mlalgos.arrays import Matrix
 
+WORD = r"[^\W\d_]+|\d+"
+
 
 def words_in(text: str) -> set[str]:
     """Runs of letters and of digits, in lower case."""
-    return set(re.findall(r"[^\W\d_]+|\d+", text.lower()))
+    return set(re.findall(WORD, text.lower()))
 
 
 def commonest_words(texts: Iterable[str], n: int) -> list[str]:

@@ -32,6 +32,32 @@ OBSCENE = re.compile(
     r"suck(ing)?|pant(ies|y)|knickers|thong|randy|slave|laid|threesome|bdsm|viagra|condoms?|strip\w*|saucy|lust\w*)\b",
     re.IGNORECASE,
 )
+UNFIT = re.compile(
+    # Innuendo, and advertisements for it
+    r"crave|steed|mmm+\b.*(yummy|love)|yummy|lover ?boy|big loads|all night long|(times per|for one|every) night"
+    r"(?!.*milk)|being (a )?good(,| boy)|bad girl|mummy's boy|sla+ve|chastity|\bdom\b|(his|excellent) sub\b|"
+    r"my (dog \?|possession)|you are mine|and owned|strong arms|kiss (you )?and feel|(making|pretty) babies|"
+    r"be (spoiled|treated)|please you|good lovin|in the sheets|swimsuit|nudist|\bpix\b(?!/)|send you a pic|"
+    r"smiling but sore|tongued|between legs|bite mark|fumbling|hook ?up|u wearing|touch you|brothas|sugardad|"
+    r"daddy will|take good care of me|different styles|one foot before|as much as 2 hours|chop it off|"
+    r"tape measure|beads|poking man|freaky|role playing|rub my feet|do you right|bed ridden|wont do anything\. "
+    r"trust|sleep wiv|sliding into|mack his|her apartment|you a raise|shexy|bootyd|up for it still|cumin over|"
+    r"discreet|gigolo|twinks|cam moby|molest|jolt to|"
+    # Slurs and swearing
+    r"chinky|nigro|nigpun|blacko|byatch|assyole|mofo|\bfml\b|dammit|ffffuu|\bsux\b|ducking|pansy|\bgays\b|"
+    r"\.pist|arab boy|aids pat|is a mental|quite black|swalpa black|white girls|fatty|silver back|"
+    # Drug dealing
+    r"\bdrugs\b|drug ?(deal|abus)|he's dealing|narcotic|smok(e|in)|\b(a|few) grams?\b|eighth|(an|another|half)"
+    r"[ -]?8th|dubsack|\bmids\b|\bbud\b|\boz\b guy|/oz|downstem|(somebody|be) high|bowls worth|'s bowl|"
+    r"grinder|mary jane|my stash|for possession|"
+    # Violence, self-harm and intimate health
+    r"kill myself|cliffs?\b|hitman|run her over|\bammo\b|like died|a burden|failure in every|sorry life|"
+    r"uterus|ovulat|ovarian|pap smear|gyno|shoving|birth control|urination|time of the month|"
+    # A private person's address or full name
+    r"@ ?(hotmail|usc)\.|hallaq|ogunrinde|fakeye|alex nichols|waheeda? fathima|rajitha|stagwood|jetton|"
+    r"kolathupalayam|~phy|membership is",
+    re.IGNORECASE,
+)
 PHONE = re.compile(r"\d(?:[ -]?\d){6,}")
 
 
@@ -54,7 +80,7 @@ def main(wheel: str) -> None:
         every = pd.DataFrame(messages(pd.read_csv(file)), columns=["Message", "Kind"])
     distinct = every.drop_duplicates()
     masked = distinct.assign(Message=distinct["Message"].map(tidy)).drop_duplicates("Message")
-    kept = masked[[not OBSCENE.search(text) for text in masked["Message"]]]
+    kept = masked[[not (OBSCENE.search(text) or UNFIT.search(text)) for text in masked["Message"]]]
     kept.to_csv(Path(__file__).parent.parent / "sample_data" / "sms.csv", index=False, lineterminator="\n")
     for name, table in [("read", every), ("distinct", distinct), ("distinct once masked", masked), ("kept", kept)]:
         print(f"{name}: {len(table):,}, of which {(table['Kind'] == 'spam').sum()} are spam")
