@@ -90,6 +90,13 @@ def mean_f1(y: ArrayLike, predicted: ArrayLike) -> float:
     return float(class_outcomes(confusion_matrix(codes[: len(said)], codes[len(said) :], len(classes))).f1.mean())
 
 
+def log_odds(threshold: ArrayLike) -> Vector:
+    """The θᵀx at which h = g(θᵀx) reaches a threshold t: log t − log(1 − t)."""
+    t = np.asarray(threshold, dtype=float)
+    with np.errstate(divide="ignore"):  # ∓∞ is right for 0 and 1
+        return np.log(t) - np.log(1 - t)
+
+
 def sweep(y: NDArray[np.bool_], scores: Vector) -> tuple[Vector, Outcomes]:
     """Lower the threshold past one example at a time: each becomes a true or a false positive."""
     order = np.argsort(-scores)

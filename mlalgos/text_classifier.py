@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -68,8 +69,10 @@ class Bag:
         place = np.full(len(self), -1)
         place[rows] = np.arange(len(rows))
         kept = place[self.held.rows] >= 0
-        held = Ones(place[self.held.rows[kept]], self.held.columns[kept], (len(rows), len(self.pieces)))
-        return Bag(self.pieces, held)
+        used = np.bincount(self.held.columns[kept], minlength=len(self.pieces)) > 0
+        columns = (np.cumsum(used) - 1)[self.held.columns[kept]]
+        pieces = list(compress(self.pieces, used))
+        return Bag(pieces, Ones(place[self.held.rows[kept]], columns, (len(rows), len(pieces))))
 
     def design(self, features: Sequence[str], vocabulary: Sequence[str]) -> Ones:
         """x₀ = 1, and xⱼ = 1 if the text holds a piece whose feature is word j of the vocabulary."""

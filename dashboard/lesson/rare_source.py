@@ -12,7 +12,6 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.charts.classes import class_panel
-from dashboard.intake import datasets
 from dashboard.intake.datasets import MAX_CLASSES, Dataset
 from dashboard.intake.sample import Sample
 from dashboard.intake.upload import UPLOAD
@@ -92,9 +91,12 @@ class Rare(Classes):
         return [class_panel(data, "The data")] if self.unlabelled else []
 
     def draw(self, visit: Visit, data: Sample) -> None:
-        dataset, names = self.dataset(visit.settings, visit.upload), {key: datasets.NAMES[key] for key in self.sets}
+        dataset, names = self.dataset(visit.settings, visit.upload), self.names()
         data_tab.menu(
-            visit, "Data set", names, lambda key: {"columns": (), "rare": 0, "rows": inf if key == UPLOAD else self.rows}
+            visit,
+            "Data set",
+            names,
+            lambda key: {"columns": (), "rare": 0, "rows": inf if key == UPLOAD else self.rows},
         )
         table_picker.choose_columns(self, visit, data, dataset)
         if data.target in dataset.labels:
@@ -102,7 +104,11 @@ class Rare(Classes):
         visit.draw_control("rows")
         with st.container(horizontal=True):
             data_tab.reseed(visit, "New split")
-            if self.unlabelled and st.button("Type points", on_click=visit.touch):
+            if (
+                self.unlabelled
+                and len(data.features) <= table_picker.MOST_LISTED
+                and st.button("Type points", on_click=visit.touch)
+            ):
                 table_picker.type_points(visit, data)
         data_tab.uploader(visit, "Your own table: CSV, TSV or xlsx")
         plain(" ".join(dataset.notes), "small")

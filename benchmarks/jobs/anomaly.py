@@ -1,0 +1,74 @@
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.covariance import EmpiricalCovariance
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import precision_recall_curve
+from sklearn.mixture import GaussianMixture
+from sklearn.pipeline import make_pipeline
+
+from mlalgos.anomaly import GaussianAnomalyDetector
+from mlalgos.anomaly_studies import anomaly_split
+from mlalgos.confusion import threshold_curve
+from mlalgos.text_classifier import TextClassifier
+
+FOLDER = Path(__file__).parents[2] / "sample_data"
+
+
+def tables():
+    shuttle = pd.read_csv(FOLDER / "shuttle.csv")
+    X, y = shuttle.iloc[:, :-1].to_numpy(float), (shuttle["State"] == "anomaly").to_numpy()
+    yield "Shuttle, 300 × 2", X[:300, [0, 8]], y[:300]
+    yield "Shuttle, 30,000 × 9", X, y
+    rng = np.random.default_rng(0)
+    y = rng.random(50_000) < 0.02
+    yield "50,000 × 30", (rng.normal(size=(50_000, 30)) + rng.normal(size=(50_000, 1))) * (1 + y[:, None]), y
+
+
+def our_f1(multivariate, X, X_cv, y_cv):
+    return GaussianAnomalyDetector(multivariate=multivariate).fit(X).choose_epsilon(X_cv, y_cv).f1_
+
+
+def their_best(y, scores):
+    P, R, _ = precision_recall_curve(y, scores)
+    return np.max(2 * P * R / np.maximum(P + R, 1e-300))
+
+
+def by_mixture(kind, X, X_cv, y_cv):
+    """Their only Gaussian with a diagonal Σ. One component needs one step, from any start."""
+    mixture = GaussianMixture(covariance_type=kind, reg_covar=0, init_params="random", tol=np.inf)
+    return their_best(y_cv, -mixture.fit(X).score_samples(X_cv))
+
+
+def by_covariance(X, X_cv, y_cv):
+    return their_best(y_cv, EmpiricalCovariance().fit(X).mahalanobis(X_cv))
+
+
+def jobs():
+    for size, X, y in tables():
+        train, cv, _ = anomaly_split(y)
+        parts = X[train], X[cv], y[cv]
+        peers = [partial(by_mixture, "diag", *parts)]
+        yield "anomaly, with the F₁ sweep", size, partial(our_f1, False, *parts), peers, np.isclose
+        peers = [partial(by_mixture, "full", *parts), partial(by_covariance, *parts)]
+        yield "anomaly, multivariate", size, partial(our_f1, True, *parts), peers, np.isclose
+
+    scores = X[:, 0] + y
+    peers = [partial(their_best, y, scores)]
+    yield "threshold curve", "50,000", lambda: threshold_curve(y, scores).outcomes.f1.max(), peers, np.isclose
+
+    texts, kinds = pd.read_csv(FOLDER / "sms.csv", keep_default_na=False).to_numpy().T
+    words = CountVectorizer(token_pattern=r"[^\W\d_]+", max_features=1000, binary=True)
+    peers = [
+        partial(make_pipeline(words, LogisticRegression(C=1 / 0.3, solver=solver)).fit, texts, kinds)
+        for solver in ("lbfgs", "liblinear")
+    ]
+
+    def as_accurate(ours, theirs):
+        return ours.score(texts, kinds) >= theirs.score(texts, kinds) - 0.002
+
+    ours = partial(TextClassifier(idea="words").fit, texts, kinds)
+    yield "spam filter", f"{len(texts):,} messages", ours, peers, as_accurate

@@ -1,0 +1,295 @@
+"""Lesson 8.2: reshape features to suit a Gaussian, and let the Gaussian tilt to suit the features."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from dashboard import navigation
+from dashboard.charts.anomalies import boundary_panel, histogram_panels
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Settings, Slider, Sweep, Trial, Verdict
+from dashboard.lesson.controls import Seed
+from dashboard.lesson.rare_source import Rare
+from dashboard.stage import Each, Film, Handle, Scene
+from dashboard.text import count, number, subscript, tex, tex_matrix
+from mlalgos.anomaly import GaussianAnomalyDetector, best_epsilon, fit_multivariate, log_multivariate
+from mlalgos.anomaly_studies import Parts, anomaly_split, contour, offsets, reshape, restore, skewness
+from mlalgos.arrays import Matrix, Vector
+from mlalgos.confusion import Outcomes, outcomes
+
+POWERS = [0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0, 1.5, 2.0]
+MODELS = {"each": "One for each feature", "full": "Multivariate, with the full Σ", "hand": "Your own μ and Σ"}
+SHORT = {"each": "one each", "full": "full Σ", "hand": "yours"}
+
+
+@dataclass
+class Gaussian:
+    mu: Vector
+    Sigma: Matrix
+    log_epsilon: float
+    cv: Outcomes
+
+
+@dataclass
+class Shapes:
+    parts: Parts
+    a: Vector  # what is added to each feature before the power
+    powers: Matrix  # for each frame, the power of each feature
+    skew: Matrix
+    gaussians: list[dict[str, Gaussian]]  # for each frame, by model
+    centre: Vector  # of the learner's own Gaussian, in the data's units
+    ridge: bool
+
+
+def transformed(X: Matrix, powers: Vector, a: Vector) -> Matrix:
+    return np.column_stack([reshape(X[:, j], powers[j], a[j]) for j in (0, 1)])
+
+
+def run(
+    data: pd.DataFrame, seed: int, which: str, model: str, s1: float, s2: float, rho: float, centre: tuple[float, ...]
+) -> Shapes:
+    X, y = data.to_numpy()[:, :2], data.to_numpy()[:, 2]
+    train, cv, _ = parts = anomaly_split(y, seed)
+    a, powers = offsets(X[train]), np.where([which != "second", which != "first"], np.c_[POWERS], 1.0)
+    place = np.clip(centre or np.median(X[train], axis=0), X.min(axis=0) - 100 * a, X.max(axis=0) + 100 * a)
+
+    def judged(U: Matrix, mu: Vector, Sigma: Matrix) -> Gaussian:
+        log_p = log_multivariate(U[cv], mu, Sigma)
+        log_epsilon = best_epsilon(log_p, y[cv])[0] if y.any() else float(np.quantile(log_p, 0.01))
+        return Gaussian(mu, Sigma, log_epsilon, outcomes(y[cv], log_p < log_epsilon))
+
+    skew, gaussians, ridge = [], [], False
+    for pair in powers:
+        U = transformed(X, pair, a)
+        fit = GaussianAnomalyDetector(multivariate=True).fit(U[train])
+        shapes = {"each": (fit.mean_, np.diag(fit.variance_)), "full": (fit.mean_, fit.covariance_)}
+        if model == "hand":
+            sigma = np.sqrt(fit.variance_) * [s1, s2]
+            shapes["hand"] = transformed(place[None], pair, a)[0], np.outer(sigma, sigma) * [[1, rho], [rho, 1]]
+        gaussians.append({name: judged(U, *shape) for name, shape in shapes.items()})
+        skew.append(skewness(U[train]))
+        ridge |= bool(fit.ridge_.any())
+    return Shapes(parts, a, powers, np.array(skew), gaussians, place, ridge)
+
+
+def numbers(r: Shapes) -> dict[str, float]:
+    found = {}
+    for power in (1.0, 0.5, 0.0):
+        k = POWERS.index(power)
+        found |= {f"c = {power:g}, skewness of x{j + 1}": r.skew[k, j] for j in (0, 1)}
+        found |= {f"c = {power:g}, F1 with {SHORT[name]}": g.cv.f1 for name, g in r.gaussians[k].items()}
+    return found
+
+
+def rival_of(model: str) -> str:
+    return "each" if model == "full" else "full"
+
+
+def scene(trial: Trial[Shapes]) -> Scene:
+    r, data, model = trial.result, trial.data, trial["model"]
+    j = int(trial["which"] == "second")
+    x = data.table.to_numpy()[r.parts.train, j]
+    fitted = [frame["each"] for frame in r.gaussians]
+    z = [(reshape(x, c, r.a[j]) - g.mu[j]) / g.Sigma[j, j] ** 0.5 for c, g in zip(POWERS, fitted, strict=True)]
+
+    def outline(name: str) -> tuple[str, Matrix]:
+        ellipses = [contour(g[name].mu, g[name].Sigma, g[name].log_epsilon) for g in r.gaussians]
+        places = [[restore(e[:, j], c[j], r.a[j]) for j in (0, 1)] for e, c in zip(ellipses, r.powers, strict=True)]
+        return SHORT[name], np.swapaxes(places, 1, 2)
+
+    examples = boundary_panel(data, "p = ε, in the data's own units", [outline(model), outline(rival_of(model))])
+    handle = Handle(r.centre, lambda *at: {"centre": at}, "μ") if model == "hand" else None
+    return Scene(
+        [
+            *histogram_panels(data.features[j], np.array(z), POWERS.index(1), r.skew[:, j]),
+            replace(examples, handle=handle, width=1.6),
+        ],
+        Each([outcome(r, k, model) for k in range(len(POWERS))]),
+        working=Each([working(trial, k) for k in range(len(POWERS))]),
+        film=Film("c =", POWERS, sweeps="power"),
+        note=f"The histograms show the {count(len(x), 'training example')}; any beyond 5σ go in the end bars. Scores "
+        "are on the cross-validation set."
+        + " A feature is constant, or repeats the other, so a tiny ridge is added to Σ's diagonal."
+        * r.ridge,
+    )
+
+
+def outcome(r: Shapes, k: int, model: str) -> str:
+    ours, theirs = (r.gaussians[k][name].cv for name in (model, rival_of(model)))
+    if not ours.tp + ours.fn:
+        return (
+            f"The skewness is {number(r.skew[k, 0], 2)} and {number(r.skew[k, 1], 2)}, where a bell's is 0. With no "
+            "anomalies labelled there is no F₁, so each line leaves out 1% of the held-out rows."
+        )
+    names = {"each": "one Gaussian for each feature", "full": "the full Σ", "hand": "your μ and Σ"}
+    plain = f", against {number(r.gaussians[POWERS.index(1)][model].cv.f1, 3)} with no transform" * (POWERS[k] != 1)
+    return (
+        f"With {names[model]}, F₁ is {number(ours.f1, 3)}{plain}. It finds {ours.tp:,} of "
+        f"{count(ours.tp + ours.fn, 'anomaly', 'anomalies')}, with {count(ours.fp, 'false alarm')}. With "
+        f"{names[rival_of(model)]}, F₁ is {number(theirs.f1, 3)}."
+    )
+
+
+def working(trial: Trial[Shapes], k: int) -> str:
+    r, g = trial.result, trial.result.gaussians[k][trial["model"]]
+    features = []
+    for j, (name, c, a) in enumerate(zip(trial.data.features, r.powers[k], r.a, strict=True)):
+        lifted = f"({name} + {number(a)})"
+        features.append(f"x{subscript(j + 1)} = {name if c == 1 else f'{lifted}^{c:g}' if c else f'log{lifted}'}")
+    rows = "; ".join(", ".join(number(value, 3) for value in row) for row in g.Sigma)
+    return (
+        f"{', '.join(features)}\nμ = [{number(g.mu[0])}; {number(g.mu[1])}]\n"
+        f"Σ = [{rows}], a correlation of {number(correlation(g), 2)}\n"
+        f"Skewness: {number(r.skew[k, 0], 2)} and {number(r.skew[k, 1], 2)}"
+    )
+
+
+def correlation(g: Gaussian) -> float:
+    return float(g.Sigma[0, 1] / np.sqrt(g.Sigma.diagonal()).prod())
+
+
+def maths(trial: Trial[Shapes]) -> list[Formula]:
+    r, k = trial.result, POWERS.index(trial["power"])
+    g = r.gaussians[k][trial["model"]]
+    return [
+        Formula(
+            "A transform",
+            r"x \leftarrow (x + a)^c \quad \text{or, at } c = 0, \quad x \leftarrow \log(x + a)",
+            f"a is {number(r.a[0])} for the first feature and {number(r.a[1])} for the second, which keeps the "
+            "training values clear of 0. A c below 1 pulls in a long right tail, and c = 1 changes nothing.",
+        ),
+        Formula(
+            "How lopsided each feature is",
+            r"\text{skewness} = \frac{1}{m} \sum_{i=1}^{m} \left(\frac{x^{(i)} - \mu}{\sigma}\right)^3 = "
+            rf"{tex(r.skew[k, 0], 3)} \text{{ and }} {tex(r.skew[k, 1], 3)}",
+            f"μ and σ are the mean and standard deviation of the m = {len(r.parts.train):,} training examples. A bell "
+            "has a skewness of 0.",
+        ),
+        Formula(
+            "The multivariate Gaussian",
+            r"p(x) = \frac{\exp\left(-\frac12 (x - \mu)^T \Sigma^{-1} (x - \mu)\right)}{(2\pi)^{n/2} |\Sigma|^{1/2}}"
+            rf" \qquad \mu = {tex_matrix(g.mu)} \quad \Sigma = {tex_matrix(g.Sigma)}",
+            f"n = 2, and |Σ| is the determinant. x is flagged where log p(x) < {number(g.log_epsilon)}. Σ's diagonal "
+            "holds the variances, which stretch the ellipse. The other two entries tilt it.",
+        ),
+        Formula(
+            "Fitting it",
+            r"\mu = \frac{1}{m} \sum_{i=1}^{m} x^{(i)} \qquad \Sigma = \frac{1}{m} \sum_{i=1}^{m} (x^{(i)} - \mu)"
+            r"(x^{(i)} - \mu)^T",
+            "Put zeros off the diagonal, and this is exactly one Gaussian for each feature. The full Σ has an inverse "
+            "only if there are more examples than features, and no feature is a blend of the others.",
+        ),
+    ]
+
+
+def table(trial: Trial[Shapes]) -> pd.DataFrame:
+    r, k, examples = trial.result, POWERS.index(trial["power"]), trial.data.table
+    U, g = transformed(examples.to_numpy(), r.powers[k], r.a), r.gaussians[k][trial["model"]]
+    log_p = log_multivariate(U, g.mu, g.Sigma)
+    results = {"x₁": U[:, 0], "x₂": U[:, 1], "log p(x)": log_p, "Flagged": log_p < g.log_epsilon}
+    return pd.concat([examples, pd.DataFrame(results, examples.index)], axis=1)
+
+
+def compared(before: float, after: float) -> str:
+    return "It rises" if after > before + 0.02 else "It falls" if after < before - 0.02 else "It hardly changes"
+
+
+def judge_log(trial: Trial[Shapes]) -> Verdict:
+    r, frames = trial.result, [POWERS.index(1), POWERS.index(trial["power"])]
+    before, after = (r.gaussians[k][trial["model"]].cv.f1 for k in frames)
+    skew = [" and ".join(number(value, 2) for value in r.skew[k]) for k in frames]
+    return Verdict(
+        compared(before, after),
+        f"F₁ goes from {number(before, 3)} to {number(after, 3)}, and the skewness from {skew[0]} to {skew[1]}.",
+    )
+
+
+def judge_tilt(trial: Trial[Shapes]) -> Verdict:
+    frame = trial.result.gaussians[POWERS.index(trial["power"])]
+    before, after = frame["each"].cv.f1, frame[trial["model"]].cv.f1
+    return Verdict(
+        compared(before, after),
+        f"F₁ is {number(before, 3)} with one Gaussian each, and {number(after, 3)} now. In the training set the "
+        f"correlation is {number(correlation(frame['full']), 2)}.",
+    )
+
+
+def by_hand(settings: Settings) -> bool:
+    return bool(settings["model"] == "hand")
+
+
+CORRELATED = {"data": "shuttle", "columns": ("Sensor 3", "Sensor 7", "State"), "power": 1.0}
+WIDTHS = [0.25, 0.5, 0.7, 1.0, 1.5, 2.0, 4.0]
+
+LESSON = Lesson(
+    title="Features for anomaly detection",
+    question="What if normal is not a bell curve?",
+    intro="Blood results have long tails, which a Gaussian fits badly. Slide the power c from 1 (as measured) to 0 "
+    "(the logarithm). Then let Σ tilt the boundary.",
+    source=Rare(
+        sets={
+            "thyroid": ("TT4", "T3"),
+            "shuttle": ("Sensor 3", "Sensor 7"),
+            "tumours": ("Mean area", "Mean concavity"),
+        },
+        rows=2_000,
+        max_rows=20_000,
+        unlabelled=True,
+    ),
+    controls=[
+        Sweep("power", "Power c", 0.0, POWERS),
+        Choice("which", "Transform", "both", {"both": "Both", "first": "Only x₁", "second": "Only x₂"}),
+        Choice("model", "Gaussian", "each", MODELS),
+        Slider("rho", "Correlation", 0.0, [-0.95, *(k / 10 for k in range(-9, 10)), 0.95], when=by_hand),
+        Slider("s1", "σ₁, times the fitted one", 1.0, WIDTHS, when=by_hand),
+        Slider("s2", "σ₂, times the fitted one", 1.0, WIDTHS, when=by_hand),
+        Numbers("centre", "μ", (), lambda _: {}, 2, when=lambda _: False),
+        Seed("seed", "Seed", 0),
+    ],
+    run=run,
+    scene=scene,
+    experiments=[
+        Experiment(
+            question="Ill patients have low values of both hormones, but the long tails point the other way. Take "
+            "logarithms. What happens to F₁?",
+            answers=["It rises", "It hardly changes", "It falls"],
+            settings={"data": "thyroid"},
+            judge=judge_log,
+            expected="It rises",
+            why="The logarithm pulls in the high values, which were raising false alarms, and spreads out the low "
+            "ones. The histograms become bells, so p(x) tells the truth about what is rare.",
+            flipped_by={"power": 1.0},
+        ),
+        Experiment(
+            question="Sensors 3 and 7 normally rise together. In a fault, one is high while the other is low. Switch "
+            "to the full Σ. What happens to F₁?",
+            answers=["It rises", "It hardly changes", "It falls"],
+            settings={**CORRELATED, "model": "full"},
+            judge=judge_tilt,
+            expected="It rises",
+            why="Separate Gaussians ask only how odd each value is, so their ellipse cannot tilt. The full Σ also "
+            "asks how odd the two are together.",
+            flipped_by={"model": "each"},
+        ),
+        Experiment(
+            question="Edit Σ by hand, so that it expects one sensor to fall as the other rises. How does F₁ compare "
+            "with no tilt at all?",
+            answers=["It rises", "It hardly changes", "It falls"],
+            settings={**CORRELATED, "model": "hand", "rho": -0.8},
+            judge=judge_tilt,
+            expected="It falls",
+            why="A negative entry off Σ's diagonal tilts the ellipse downhill, towards the faults. Raise the "
+            "correlation until your line matches the dashed one, and drag μ to move it.",
+            flipped_by={"rho": 0.8},
+        ),
+    ],
+    maths=maths,
+    slip="One Gaussian for each feature is not a different model. It is the multivariate Gaussian with zeros off Σ's "
+    "diagonal. It is cheaper, and works with few examples, but misses a broken correlation.",
+    code=lambda _: [reshape, skewness, fit_multivariate, log_multivariate, best_epsilon],
+    numbers=numbers,
+    table=table,
+)
+
+if __name__ == "__main__":
+    navigation.main()
