@@ -18,13 +18,14 @@ from mlalgos.doctor.measures import F1, Estimate, Measure, baseline, suitable_me
 from mlalgos.doctor.models import MAX_VALUES, Candidate, ForClasses, ForNumbers, family_name, first_round
 from mlalgos.doctor.remedies import MORE_DATA, Remedy, things_to_try
 from mlalgos.doctor.target import Target, as_columns, read_target
-from mlalgos.doctor.treatment import BLOCK, Treatment, narrowed, require_equal_lengths
+from mlalgos.doctor.treatment import BLOCK, Treatment, narrowed, require_equal_lengths, surprise
 from mlalgos.estimator import ConvergenceWarning
 from mlalgos.splits import split, stratified_split
 
 Report: TypeAlias = Callable[[float, str], None]
 
 SHARES = (0.6, 0.2, 0.2)
+WORTH = 0.25  # of the noise, so half a standard error
 MAX_ROWS, MAX_FEATURES = 50_000, 600
 
 
@@ -43,7 +44,7 @@ class Predictions(NamedTuple):
 
 @dataclass(frozen=True)
 class Checkup:
-    """What was found. `best` leads the comparison, and is the model that the curves and remedies are about."""
+    """`best` is the simplest model that is level with the top score. The curves and remedies are its."""
 
     target: Target
     parts: Sequence[Rows]  # the table's rows in the training, cross-validation and test sets
@@ -69,9 +70,13 @@ class Checkup:
         require_number("goal", goal, least=0)
         return diagnosis.diagnose(self.train, self.best.cv, self.lead, goal, self.enough_rows)
 
-    def predict(self, table: Any) -> Predictions:
-        """A prediction for every row of a table with the same columns, and notes on any odd cells."""
-        cells, notes = self.treatment.read(table)
+    def predict(self, table: Any, *, strict: bool = True) -> Predictions:
+        """A prediction for every row of a table with the same columns.
+
+        With `strict`, odd cells are noted, and a column with many that cannot be read is refused.
+        """
+        cells = self.treatment.read(table)
+        notes = [note for column, _ in self.treatment.used if strict and (note := surprise(column, cells[column.name]))]
         rows = np.arange(len(next(iter(cells.values()))))
         blocks = (self.treatment.features(cells, rows[i : i + BLOCK]) for i in range(0, len(rows), BLOCK))
         h = np.concatenate([self.model.predict(X) for X in blocks])
@@ -110,7 +115,7 @@ def check_up(
         entries, best, h_cv, train = bench.compare(first_round(start))
         curve = bench.learning_curve(best, train)
         tried = bench.try_remedies(best, h_cv)
-        helpful = ((remedy, model) for remedy, model in tried if model and remedy.gain.value > 0)
+        helpful = ((remedy, model) for remedy, model in tried if model and worth_it(remedy.gain))
         applied, chosen = next(helpful, (None, best.model))
         bench.announce(0.9, "Training the final model")
         final = bench.fit(chosen, len(X))
@@ -138,6 +143,11 @@ def check_up(
         test=test,
         enough_rows=bool(len(y_cv) >= diagnosis.FEWEST_ROWS and rare >= diagnosis.FEWEST_RARE),
     )
+
+
+def worth_it(gain: Estimate) -> bool:
+    """Is a gain large enough to leave a simpler model for? Following every small one is following luck."""
+    return gain.value > WORTH * gain.noise
 
 
 def read_table(table: Any, target: str, tell: Report) -> dict[str, Cells]:
@@ -185,7 +195,7 @@ def treat_table(
                 if drop_leaks:
                     column = Column(name, column.kind, "Set aside: it gives the target away.")
         columns.append(column)
-    most = min(MAX_FEATURES, MAX_VALUES // (len(y) + len(y_cv)), int(1200 / max(K, 1) ** 0.5))
+    most = min(MAX_FEATURES, MAX_VALUES // len(y), int(1200 / max(K, 1) ** 0.5))
     treatment = narrowed(columns, first, as_columns(y[:BLOCK], K), most)
     if not treatment.width:
         reasons = " ".join(f"“{column.name}”: {column.action}" for column in columns[:3])
@@ -219,22 +229,20 @@ class Bench:
         return replace(model).fit(self.X[:m], self.y[:m])
 
     def compare(self, models: Sequence[Candidate]) -> tuple[list[Entry], Entry, NDArray[Any], Estimate]:
-        """Each family's best; the best of all; its cross-validation predictions; and its training score."""
-        entries: dict[str, Entry] = {}
-        leader: tuple[Entry, Candidate, NDArray[Any]] | None = None
+        """Each family's best; the one chosen; its cross-validation predictions; and its training score."""
+        y_cv = self.y[self.m :]
+        leaders: dict[str, tuple[Entry, Candidate, NDArray[Any]]] = {}
         for k, model in enumerate(models):
             self.announce(0.1 + 0.4 * k / len(models), f"Comparing: {family_name(model)}")
             fitted = self.fit(model, self.m)
             h = fitted.predict(self.X[self.m :])
-            entry = Entry(model, self.rows_for(model, self.m), self.measure.estimate(self.y[self.m :], h))
-            if model.family not in entries or entry.cv.value > entries[model.family].cv.value:
-                entries[model.family] = entry
-            if leader is None or entry.cv.value > leader[0].cv.value:
-                leader = entry, fitted, h
-        assert leader is not None
-        best, fitted, h = leader
+            entry = Entry(model, self.rows_for(model, self.m), self.measure.estimate(y_cv, h))
+            if model.family not in leaders or entry.cv.value > leaders[model.family][0].cv.value:
+                leaders[model.family] = entry, fitted, h
+        top = max(leaders.values(), key=lambda leader: leader[0].cv.value)[2]
+        best, fitted, h = next(each for each in leaders.values() if not worth_it(self.measure.gain(y_cv, each[2], top)))
         train = self.measure.estimate(self.y[: best.rows], fitted.predict(self.X[: best.rows]))
-        return list(entries.values()), best, h, train
+        return [entry for entry, _, _ in leaders.values()], best, h, train
 
     def learning_curve(self, best: Entry, train: Estimate) -> Curve:
         """The last point is the model that has been fitted already."""

@@ -1,6 +1,6 @@
 """The course's models behind one set of settings, so that they can be compared and their remedies tried."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from math import isqrt
 from typing import Any
@@ -17,10 +17,11 @@ from mlalgos.estimator import Estimator
 from mlalgos.features import PolynomialFeatures, mean_and_spread, scale
 from mlalgos.linear import LinearRegression
 from mlalgos.logistic import LogisticRegression
-from mlalgos.network import NeuralNetwork
+from mlalgos.network import NeuralNetwork, watched
+from mlalgos.steps import Step
 from mlalgos.svm import SVM
 
-MAX_VALUES = 6_000_000  # in any one matrix of features
+MAX_VALUES = 4_000_000  # in any one matrix of features
 MAX_LANDMARKS, MAX_SVM_ROWS, NETWORK_STEPS = 500, 4000, 100
 MULTIPLIED = {2: 30, 3: 10}  # for each degree, at most this many features are multiplied together
 REACH = 4  # standard deviations; a value beyond is pulled in before it is multiplied
@@ -142,13 +143,17 @@ class ForClasses(Candidate):
             self.threshold_ = curve.thresholds[curve.best : curve.best + 2].mean()  # halfway to the next example
 
     def _model(self, terms: Matrix) -> LogisticRegression | NeuralNetwork | SVM:
+        def watch(t: int, J: float) -> None:
+            if self.watch:
+                self.watch()
+
         if self.family == "kernel":
-            return SVM(kernel="gaussian", C=1 / self.lam, sigma=self._sigma(terms), tol=0.01)
+            return WatchedSVM(kernel="gaussian", C=1 / self.lam, sigma=self._sigma(terms), tol=0.01, watch=watch)
         if self.family != "network":
-            return LogisticRegression(lam=self.lam, tol=1e-4, n_steps=100)
-        watch = self.watch or (lambda: None)
-        settings: dict[str, Any] = {"n_steps": NETWORK_STEPS, "dtype": "float32", "watch": lambda t, J: watch()}
-        return NeuralNetwork(hidden=self.hidden, lam=self.lam, seed=self.seed, **settings)
+            return WatchedLogistic(lam=self.lam, tol=1e-4, n_steps=100, watch=watch)
+        return NeuralNetwork(
+            hidden=self.hidden, lam=self.lam, n_steps=NETWORK_STEPS, dtype="float32", seed=self.seed, watch=watch
+        )
 
     def _scores(self, terms: Matrix) -> Vector:
         if isinstance(self.model_, NeuralNetwork):
@@ -159,13 +164,31 @@ class ForClasses(Candidate):
         return (self._scores(terms) >= self.threshold_).astype(int) if self.rare else self.model_.predict(terms)
 
 
+@dataclass(kw_only=True, eq=False)
+class WatchedLogistic(LogisticRegression):
+    watch: Callable[[int, float], None]
+
+    def _loop(self, X: Matrix, y: Matrix, s: Vector) -> Iterator[Step]:
+        return watched(super()._loop(X, y, s), self.watch)
+
+
+@dataclass(kw_only=True, eq=False)
+class WatchedSVM(SVM):
+    watch: Callable[[int, float], None]
+
+    def _follow(self, loop: Any, n_steps: int) -> Any:
+        steps: Any = watched(loop, self.watch)
+        return super()._follow(steps, n_steps)
+
+
 def without_history(model: Any) -> LogisticRegression | NeuralNetwork | SVM:
     """Only the last step is needed to predict, and the others can take megabytes."""
     if isinstance(model, SVM):
         model.history_ = [run[-1:] for run in model.history_]
     else:
         last = {name: getattr(model.history_, name)[-1:].copy() for name in ("steps", "theta", "cost", "gradient")}
-        model.history_, model.watch = replace(model.history_, **last), None
+        model.history_ = replace(model.history_, **last)
+    model.watch = None
     return model
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mlalgos.arrays import InputError, Matrix, Vector
-from mlalgos.doctor.cells import Cells, Rows, as_text, is_filled, read_cells
+from mlalgos.doctor.cells import UNCLEAR_DATES, Cells, Rows, as_days, as_text, is_filled, read_cells
 from mlalgos.doctor.columns import Categories, Column, Dates
 from mlalgos.features import mean_and_spread, scale
 
@@ -43,8 +43,8 @@ class Treatment:
             j += len(kept)
         return X
 
-    def read(self, table: Any) -> tuple[dict[str, Cells], list[str]]:
-        """The cells that the model needs from another table, and notes on any that training did not prepare it for."""
+    def read(self, table: Any) -> dict[str, Cells]:
+        """The cells that the model needs from another table. Capitals and spaces in its names do not matter."""
         given = {plain(str(name)): name for name in table} | {str(name): name for name in table}
         found = {column.name: given.get(column.name, given.get(plain(column.name))) for column, _ in self.used}
         if missing := [f"“{name}”" for name, match in found.items() if match is None]:
@@ -52,7 +52,7 @@ class Treatment:
             raise InputError(f"The table lacks columns that the model uses: {', '.join(missing[:5])}{more}.")
         cells = {name: read_cells(table[match]) for name, match in found.items()}
         require_equal_lengths(cells)
-        return cells, [note for column, _ in self.used if (note := surprise(column, cells[column.name]))]
+        return cells
 
 
 def plain(name: str) -> str:
@@ -79,7 +79,9 @@ def surprise(column: Column, cells: Cells) -> str:
     found = f"In “{column.name}”, {len(unread):,} of {filled.sum():,} cells, such as “{example}”,"
     if isinstance(column, Categories):
         return f"{found} hold a value that no training row has. They count as none of its categories."
-    if len(unread) > MOST_UNREAD * filled.sum():
+    # If a few dates are written another way, then others may have had their day and month swapped.
+    swapped = isinstance(column, Dates) and np.isfinite(as_days(as_text(cells[unread]).distinct, UNCLEAR_DATES)).any()
+    if swapped or len(unread) > MOST_UNREAD * filled.sum():
         advice = "Write dates as 2024-12-31." if isinstance(column, Dates) else "Write them as in the first table."
         raise InputError(f"{found} cannot be read as {column.kind}. {advice}")
     return f"{found} cannot be read as {column.kind}. They count as gaps."
