@@ -94,7 +94,8 @@ def working(r: Unmixing, stage: int, names: tuple[str, ...]) -> str:
 def outcome(trial: Trial[Unmixing]) -> tuple[str, bool]:
     r = trial.result
     before, after = pairing(r.likeness[0])[1], pairing(r.likeness[-1])[1]
-    result = f"the worse track's correlation with its source goes from {before:.3f} to {number(after, 6 if after > CLEAN else 3)}"
+    reached = number(after, 6 if after > CLEAN else 3)
+    result = f"the worse track's correlation with its source goes from {before:.3f} to {reached}"
     if trial["method"] == "pca":
         why = "Its axes happen to suit this room." if after > CLEAN else "Uncorrelated is not yet unmixed. Try ICA."
         return f"With PCA, {result}. {why}", after > CLEAN
@@ -222,7 +223,7 @@ LESSON = Lesson(
     maths=maths,
     slip="Uncorrelated does not mean independent. Every turn of the whitened cloud is uncorrelated, and only those "
     "that put its arms on the axes part the voices.",
-    code=lambda t: [mixing_matrix, whitening, cost, *([fast_ica, nearest_rotation] if t["method"] == "ica" else [])],
+    code=lambda t: [mixing_matrix, whitening, cost, *(fast_ica, nearest_rotation) * (t["method"] == "ica")],
     numbers=numbers,
     table=table,
 )

@@ -25,6 +25,6 @@ def as_clean(X, S, ours, theirs):
 def jobs():
     for size, S in sources():
         X = S @ np.random.default_rng(1).normal(size=(S.shape[1], S.shape[1]))
-        # scikit-learn's tol is 1 − cos of the last turn, and ours is the turn itself, so these stop alike.
-        peer = FastICA(whiten_solver="eigh", tol=ICA.tol**2 / 2, random_state=0)
+        # Its usual tol is far looser than ours: 1 − cos of the last turn, where ours is the turn itself.
+        peer = FastICA(whiten_solver="eigh", random_state=0)
         yield "ICA", size, partial(ICA().fit, X), [partial(peer.fit, X)], partial(as_clean, X, S)

@@ -28,7 +28,7 @@ def room_panel(
     traces = []
     for (i, j), gain in np.ndenumerate(A):
         x, y = np.array([microphones[i], speakers[j]]).T
-        traces.append(line(x, y, faint(CLASSES[j], 0.6), width=min(7 * gain, 14)))
+        traces.append(line(x, y, faint(CLASSES[j], 0.6), width=min(7 * float(gain), 14)))
     for j, (x, y) in enumerate(speakers):
         traces += [dots([x], [y], CLASSES[j], size=22), label([x], [y + 0.4], [names[j]], CLASSES[j], size=14)]
     x, y = microphones.T

@@ -29,7 +29,7 @@ def mixed(seed=0, m=3000):
 
 def test_the_corners_of_a_square_come_back_from_a_parallelogram():
     corners = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
-    model = ICA().fit(corners @ A.T + 7)
+    model = ICA(tol=1e-10).fit(corners @ A.T + 7)
     assert np.sort(abs(model.components_ @ A)) == pytest.approx(np.array([[0, 1], [0, 1]]), abs=1e-6)
     assert model.cost_ == pytest.approx(-2 * (np.log(np.cosh(1)) - GAUSSIAN))
 
