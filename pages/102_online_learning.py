@@ -1,0 +1,215 @@
+"""Lesson 10.2: learn from each visitor, then throw the example away."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dashboard import navigation
+from dashboard.charts.stream import PLANE, day_panel, rate_panel, tastes_panel
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Trial, Verdict, log_steps
+from dashboard.stage import Each, Film, Scene, Tone
+from dashboard.text import number, percent, tex, tex_matrix, weighted_sum
+from mlalgos.arrays import Matrix, Vector
+from mlalgos.clicks import SHOWN, Day, click_through_rate, stream, tastes_on
+from mlalgos.features import with_ones
+from mlalgos.logistic import cost, cost_and_gradient, gradient, sigmoid
+from mlalgos.sgd import StochasticLogisticRegression
+from mlalgos.stochastic import decaying, stochastic_descent
+
+DAYS, VISITORS, FROZEN_ON = 50, 15, 20
+LATE = 5  # days at the end, by which the models are judged
+CLOSE = 0.9  # of the best possible rate
+
+
+@dataclass
+class Shop:
+    days: list[Day]  # kept for the charts: the model keeps none
+    theta: dict[str, Matrix]  # each model's, on each morning
+    rates: dict[str, Vector]
+    costs: dict[str, Vector]
+
+    def late(self, key: str) -> float:
+        return float(self.rates[key][-LATE:].mean())
+
+    def keeps_up(self, key: str) -> bool:
+        return self.late(key) >= CLOSE * self.late("best")
+
+
+def run(change: str, alpha: float, decay: float, seed: int) -> Shop:
+    model = StochasticLogisticRegression(lam=0, learning_rate=alpha, decay=decay, batch_size=SHOWN)
+    tastes = tastes_on(change, DAYS, FROZEN_ON)
+    days, mornings = [], [np.zeros(3)]
+    for day in stream(tastes, VISITORS, seed):
+        mornings.append(model.partial_fit(day.X, day.clicked, classes=[0, 1]).theta_)
+        days.append(day)
+    online = np.array(mornings[:-1])  # each day tests a θ that has not yet seen it
+    theta = {"best": tastes, "frozen": online[np.minimum(np.arange(DAYS), FROZEN_ON)], "online": online}
+    rates = {key: np.array(list(map(click_through_rate, rows, days))) for key, rows in theta.items()}
+    costs = {
+        key: np.array([cost(row, with_ones(day.X), day.clicked) for row, day in zip(rows, days, strict=True)])
+        for key, rows in theta.items()
+    }
+    return Shop(days, theta, rates, costs)
+
+
+def numbers(r: Shop) -> dict[str, float]:
+    theta = {f"θ{j}": value for j, value in enumerate(r.theta["online"][-1])}
+    return {**{f"{key}: late click-through rate": r.late(key) for key in r.rates}, **theta}
+
+
+def scene(trial: Trial[Shop]) -> Scene:
+    r = trial.result
+    h = {key: sigmoid(r.theta[key] @ with_ones(PLANE.points).T) for key in ("frozen", "online")}
+    sentence, tone = outcome(trial)
+    return Scene(
+        [day_panel(r.days, h), rate_panel(r.rates, FROZEN_ON), tastes_panel(r.theta["online"], r.theta["best"])],
+        sentence,
+        tone=tone,
+        working=Each(
+            [
+                "\n".join(
+                    f"{key.capitalize()}: θᵀx = {weighted_sum(r.theta[key][t].round(2), ['x₁', 'x₂'])}, "
+                    f"cost {number(r.costs[key][t], 2)}"
+                    for key in ("online", "frozen")
+                )
+                + f"\n{t * VISITORS * SHOWN:,} examples learnt from so far, and none kept"
+                for t in range(DAYS)
+            ]
+        ),
+        film=Film("Day", np.arange(1, DAYS + 1), seconds=10),
+        note=f"A simulated shop: {VISITORS} visitors a day see {SHOWN} random phones each. The top pick is the one "
+        "with the highest h. On the left, each model's line is where h = 0.5.",
+    )
+
+
+def late_rates(r: Shop) -> str:
+    return (
+        f"In the last {LATE} days the online model's top pick is clicked {percent(r.late('online'))} of the time, and "
+        f"the frozen model's {percent(r.late('frozen'))}. The best possible is {percent(r.late('best'))}."
+    )
+
+
+def outcome(trial: Trial[Shop]) -> tuple[str, Tone]:
+    r = trial.result
+    if r.keeps_up("online"):
+        return late_rates(r), "good"
+    if trial["alpha"] / (1 + trial["decay"] * DAYS * VISITORS) > 1:
+        return f"{late_rates(r)} Each visitor throws θ about: try a smaller α.", "warn"
+    return f"{late_rates(r)} θ lags behind: try {'less decay' if trial['decay'] else 'a larger α'}.", "warn"
+
+
+def maths(trial: Trial[Shop]) -> list[Formula]:
+    r, day = trial.result, trial.result.days[-1]
+    theta, X, y = r.theta["online"][-1], with_ones(day.X[:SHOWN]), day.clicked[:SHOWN]
+    alpha, slopes = next(decaying(trial["alpha"], trial["decay"], (DAYS - 1) * VISITORS)), gradient(theta, X, y)
+    top = X[np.argmax(X @ theta)]
+    return [
+        Formula(
+            "The last day's first visitor: the top pick",
+            rf"h(x) = g\left({tex_matrix(theta)}^T {tex_matrix(top)}\right) = {tex(float(sigmoid(top @ theta)))}",
+            "h is the predicted click-through rate, P(y = 1 | x), and g is the sigmoid. x holds 1, the price and the "
+            f"screen size. The simulation's true chance is {number(float(sigmoid(top @ day.tastes)), 3)}.",
+        ),
+        Formula(
+            "What the model learns from that visitor",
+            rf"\theta := \theta - \alpha \frac{{1}}{{{SHOWN}}} \sum \left(h(x) - y\right) x = {tex_matrix(theta)} - "
+            rf"{tex(alpha)} {tex_matrix(slopes)} = {tex_matrix(theta - alpha * slopes)}",
+            f"The sum is over the {SHOWN} phones shown. y is 1 for each of the {int(y.sum())} that got a click. There "
+            "is no (i) and no m, because there is no training set.",
+        ),
+        Formula(
+            "The learning rate",
+            rf"\alpha = \frac{{{tex(trial['alpha'])}}}{{1 + {tex(trial['decay'])} \, t}} = {tex(alpha)}",
+            f"t = {(DAYS - 1) * VISITORS} visitors came before. A fixed α lets old visitors fade from θ, so that new "
+            "ones count.",
+        ),
+    ]
+
+
+def table(trial: Trial[Shop]) -> pd.DataFrame:
+    r = trial.result
+    columns = {f"{key} click-through rate": rates for key, rates in r.rates.items()}
+    columns |= {f"{key} cost": costs for key, costs in r.costs.items()}
+    columns |= {f"online θ{j}": values for j, values in enumerate(r.theta["online"].T)}
+    return pd.DataFrame({"day": np.arange(1, DAYS + 1), **columns})
+
+
+def judge_recovery(trial: Trial[Shop]) -> Verdict:
+    r = trial.result
+    answers = {(True, True): "Both", (True, False): "Only the online one", (False, True): "Only the frozen one"}
+    return Verdict(answers.get((r.keeps_up("online"), r.keeps_up("frozen")), "Neither"), late_rates(r))
+
+
+def judge_decay(trial: Trial[Shop]) -> Verdict:
+    r, fixed = trial.result, trial.but(decay=0).result
+    return Verdict(
+        "It keeps up" if r.keeps_up("online") else "It falls behind",
+        f"Its top pick ends up with {percent(r.late('online'))} of clicks. With α fixed it gets "
+        f"{percent(fixed.late('online'))}, and the best possible is {percent(r.late('best'))}.",
+    )
+
+
+def judge_haste(trial: Trial[Shop]) -> Verdict:
+    hasty, usual = (each.result.costs["online"][FROZEN_ON:].mean() for each in (trial, trial.but(alpha=0.5)))
+    return Verdict(
+        "Worse" if hasty > 1.05 * usual else "Better" if hasty < 0.95 * usual else "About the same",
+        f"After day {FROZEN_ON} its cost averages {number(hasty, 3)}, against {number(usual, 3)} with α = 0.5.",
+    )
+
+
+CHANGES = {"sudden": "Overnight", "gradual": "Little by little", "seasonal": "To and fro", "none": "Never"}
+
+LESSON = Lesson(
+    title="Online learning",
+    question="What if the examples never stop, and people change their minds?",
+    intro="A shop learns which phones get clicks, one visitor at a time. After day 20, tastes change. One model goes "
+    "on learning, and a copy of it is frozen. Press play.",
+    controls=[
+        Choice("change", "Tastes change", "sudden", CHANGES),
+        Slider("alpha", "Learning rate α", 0.5, log_steps(0.01, 20)),
+        Slider("decay", "Decay of α", 0.0, [0.0, *log_steps(0.001, 1, [1, 3])]),
+        Slider("seed", "Another stream of visitors", 0, range(10)),
+    ],
+    run=run,
+    scene=scene,
+    experiments=[
+        Experiment(
+            question="Tastes change overnight. A month later, which model picks phones nearly as well as can be?",
+            answers=["Both", "Only the online one", "Only the frozen one", "Neither"],
+            settings={},
+            judge=judge_recovery,
+            expected="Only the online one",
+            why="Both are wrong on the first morning. But every wrong guess moves the online θ, and nothing moves "
+            "the frozen one.",
+            flipped_by={"change": "none"},
+        ),
+        Experiment(
+            question="Decay settled stochastic descent in the last lesson. What does it do to an online model?",
+            answers=["It keeps up", "It falls behind"],
+            settings={"decay": 0.3},
+            judge=judge_decay,
+            expected="It falls behind",
+            why="By the time that tastes change, α has all but gone. Decay suits a minimum that stays where it is.",
+            flipped_by={"decay": 0.0},
+        ),
+        Experiment(
+            question="A large α follows change quickly. If tastes never change, how good are predictions with α = 20?",
+            answers=["Better", "About the same", "Worse"],
+            settings={"change": "none", "alpha": 20.0},
+            judge=judge_haste,
+            expected="Worse",
+            why="θ then reflects only the last few visitors, and takes their whims for a change of taste.",
+            flipped_by={"alpha": 0.5},
+        ),
+    ],
+    maths=maths,
+    slip="An online model needs no separate test set. Judge it on each new example before it learns from that one, "
+    "and never after.",
+    code=lambda _: [stochastic_descent, cost_and_gradient, stream, tastes_on, click_through_rate],
+    numbers=numbers,
+    table=table,
+)
+
+if __name__ == "__main__":
+    navigation.main()
