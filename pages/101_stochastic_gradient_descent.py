@@ -19,7 +19,7 @@ from mlalgos.landscape import Bowl
 from mlalgos.stochastic import averaged, decaying, mini_batches, stochastic_descent
 
 NEAR = 0.1  # J is near its minimum when it is within this share of it
-FRAMES = 160
+FRAMES, BATCH_PASSES = 160, 30
 
 
 @dataclass
@@ -55,8 +55,8 @@ def run(data: pd.DataFrame, alpha: float, decay: float, size: int, window: int, 
     passes, brisk = int(np.clip(4000 // m, 2, 4)), linear.largest_stable_rate(X) / 2
     walks = {
         "stochastic": walk(X, y, 1, alpha, decay, passes, seed),
-        "mini": walk(X, y, size, min(min(size, m) * alpha, brisk), decay, passes, seed),
-        "batch": walk(X, y, m, brisk, 0, passes, None),
+        "mini": walk(X, y, size, min(min(size, m) ** 0.5 * alpha, brisk), decay, passes, seed),
+        "batch": walk(X, y, m, brisk, 0, BATCH_PASSES, None),
     }
     first = 0 if seed is None else np.random.default_rng(seed).permutation(m)[0]
     return Race(walks, Bowl.of(X, y), (X[first].copy(), y[first]), m, averaged(walks["stochastic"].cost, window))
@@ -71,10 +71,11 @@ def numbers(r: Race) -> dict[str, float]:
 def scene(trial: Trial[Race]) -> Scene:
     r, timed = trial.result, trial["race"] == "seconds"
     spent = {key: 1000 * each.seconds if timed else each.seen for key, each in r.walks.items()}
-    last, spread = max(each[-1] for each in spent.values()), np.linspace(0, 1, FRAMES) ** 3
+    last, spread = max(spent["stochastic"][-1], spent["mini"][-1]), np.linspace(0, 1, FRAMES) ** 3
     moments = np.geomspace(spent["stochastic"][1] / 2, last, FRAMES) if timed else np.unique(np.ceil(last * spread))[1:]
     rows = {key: np.searchsorted(each, moments * (1 + 1e-9), side="right") - 1 for key, each in spent.items()}
     paths = {key: r.walks[key].theta[rows[key]] for key in rows}
+    gaps = {key: (np.minimum(moments, spent[key][-1]), r.gaps(key)[rows[key]]) for key in rows}
     across = "Milliseconds" if timed else "Examples seen"
     values = {f"{key}_t": Each(rows[key]) for key in rows} | {key: Each(r.bowl.height(paths[key])) for key in rows}
     sentence, tone = outcome(trial)
@@ -82,7 +83,7 @@ def scene(trial: Trial[Race]) -> Scene:
     return Scene(
         [
             paths_panel(r.bowl, paths),
-            gap_panel(moments, {key: r.gaps(key)[rows[key]] for key in rows}, across, NEAR, None if timed else r.m),
+            gap_panel(moments, gaps, across, NEAR, None if timed else r.m),
             averaged_panel(r.means, window, rows["stochastic"] + 1, r.bowl.lowest),
         ],
         sentence,
@@ -134,8 +135,8 @@ def maths(trial: Trial[Race]) -> list[Formula]:
         ),
         Formula(
             "A mini-batch",
-            r"\theta := \theta - \alpha \frac{1}{b} \sum_{i \in \text{batch}} \left(h(x^{(i)}) - y^{(i)}\right) x^{(i)}",
-            f"b is at most {min(trial['size'], r.m):,}. A mean of b slopes is steadier, so it gets b times the "
+            r"\theta := \theta - \frac{\alpha}{b} \sum_{i \in \text{batch}} \left(h(x^{(i)}) - y^{(i)}\right) x^{(i)}",
+            f"b is at most {min(trial['size'], r.m):,}. A mean of b slopes is steadier, so it gets √b times the "
             "stochastic α, up to batch descent's. That is half the largest α at which batch descent is stable.",
         ),
         Formula(
@@ -145,7 +146,8 @@ def maths(trial: Trial[Race]) -> list[Formula]:
         ),
         Formula(
             "The averaged cost",
-            rf"\frac{{1}}{{{window}}} \sum \tfrac{{1}}{{2}} \left(h(x^{{(i)}}) - y^{{(i)}}\right)^2 = {tex(r.means[-1])}",
+            rf"\frac{{1}}{{{window}}} \sum \tfrac{{1}}{{2}} \left(h(x^{{(i)}}) - y^{{(i)}}\right)^2 = "
+            + tex(r.means[-1]),
             f"The sum is over the last full window of {count(window, 'example')}, each measured just before θ learns "
             f"from it. That is free, where J itself needs a whole pass. The lowest J is {number(r.bowl.lowest)}.",
         ),

@@ -72,7 +72,7 @@ def run(data: pd.DataFrame, workers: int, copies: int, shards: str, reduce: str)
             steps = list(islice(gradient_descent(objective, start, alone.learning_rate_), STEPS + 1))
 
         message = quickest_of(20, Sharded([partial(repeated, X[:1], y[:1], 1)], crew))[0].seconds
-        tried = [quickest_of(4, Sharded(split([1] * k), crew)) for k in range(1, min(MOST_WORKERS, len(y)) + 1)]
+        tried = [quickest_of(3, Sharded(split([1] * k), crew)) for k in range(1, min(MOST_WORKERS, len(y)) + 1)]
     real = [best for best, *_ in tried if len({shift.worker for shift in best.shifts}) == len(best.shifts)]
     quickest = {len(each.shifts): each.seconds for each in real}
     work = min(each.shifts[0].seconds for each in tried[0])
@@ -92,7 +92,7 @@ def scene(trial: Trial[Job]) -> Scene:
     speed = (
         f"Here {fastest} workers were quickest, at {number(measured[fastest], 2)} times the speed of one."
         if measured[fastest] > 1.05
-        else "Here more workers were no quicker than one."
+        else "Here more workers were no quicker: the sums are too small, or the cores were busy."
     )
     agreement = (
         f"With {count(k, 'shard')}, θ is the same as on one machine, to at least 10 digits."
@@ -119,7 +119,7 @@ def arithmetic(trial: Trial[Job], t: int) -> str:
     first, *others = values = [part.gradient[1] / (1 if summed else part.m) for part in parts]
     divisor = sum(r.sizes) if summed else len(parts)
     return (
-        f"Map: {number(first, 3)} {' '.join(plus(value, 3) for value in others)}\n"
+        f"Map, for θ₁: {number(first, 3)} {' '.join(plus(value, 3) for value in others)}\n"
         f"Reduce: {number(sum(values), 3)} ÷ {divisor:,} = {number(sum(values) / divisor)}\n"
         f"θ₁ := {number(r.theta[t, 1])} − {number(r.alone.learning_rate_)} × ({number(sum(values) / divisor)}) = "
         f"{number(r.theta[t + 1, 1])}"
@@ -183,7 +183,7 @@ def judge_machines(trial: Trial[Job]) -> Verdict:
     return Verdict(
         "One" if best == 1 else "All 64" if best == MACHINES[-1] else "Some, but not all",
         f"The sums take {number(1000 * r.work, 2)} ms and a message {number(1000 * r.message, 2)} ms. Projected from "
-        f"those, the best is {count(best, 'machine')}, and 64 run at {number(r.projected[-1], 2)} times the speed of one.",
+        f"those, the best is {count(best, 'machine')}. The speed-up with 64 is {number(r.projected[-1], 2)}.",
     )
 
 
@@ -195,7 +195,7 @@ LESSON = Lesson(
     source=TablesWithWorkers((AREA, BEDROOMS, AGE), fewest=2, most=8, rows=1000, max_rows=5_000),
     controls=[
         Slider("workers", "Workers, with a shard each", 4, range(1, MOST_WORKERS + 1)),
-        Slider("copies", "Copies of the table", 200, [1, 10, 50, 200, 500], help="More copies make more work."),
+        Slider("copies", "Copies of the table", 500, [1, 10, 50, 200, 500], help="More copies make more work."),
         Choice("shards", "Shards", "equal", {"equal": "Equal", "unequal": "Unequal"}),
         Choice("reduce", "Reduce by", "sums", {"sums": "Adding sums", "means": "Averaging means"}),
     ],
@@ -205,7 +205,7 @@ LESSON = Lesson(
         Experiment(
             question="Give one worker eight times as many examples as another. What θ comes out, beside one machine's?",
             answers=["The same θ", "A different θ"],
-            settings={"shards": "unequal"},
+            settings={"shards": "unequal", "copies": 200},
             judge=judge_theta,
             expected="The same θ",
             why="A sum is the same however it is split. Only the time suffers: every step waits for the largest shard.",

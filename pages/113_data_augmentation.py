@@ -1,7 +1,8 @@
 """Lesson 11.3: more examples for nothing, if they vary as real ones do."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,9 @@ from dashboard.lesson.media_source import VIEW, Media
 from dashboard.lesson.slow import SlowLesson
 from dashboard.lesson.sound_source import Listen
 from dashboard.stage import Each, Film, Scene, Tone
-from dashboard.text import number, percent, tex
+from dashboard.text import number, tex
 from mlalgos import augmentation as aug
-from mlalgos.arrays import Matrix, Vector
+from mlalgos.arrays import Vector
 from mlalgos.handwriting import shrink
 from mlalgos.network import NeuralNetwork
 from mlalgos.splits import stratified_split
@@ -42,6 +43,12 @@ CHANGES = {
     "Contrast": aug.contrast_photo,
     "Colour": aug.colour_photo,
 }
+
+
+@dataclass(frozen=True)
+class Digits:
+    images: NDArray[np.uint8] = field(compare=False)
+    labels: bytes  # enough to tell one shuffle from another
 
 
 @dataclass
@@ -79,6 +86,19 @@ class Mixture:
 Result = Study | Gallery | Mixture
 
 
+@lru_cache(300)  # a new distortion leaves the other two sets as they were
+def train(digits: Digits, distort: aug.Distortion, strength: float, m: int, seed: int) -> tuple[float, Any]:
+    """One network's test accuracy, and a few of the images that it learnt from."""
+    y = np.frombuffer(digits.labels, np.uint8)
+    rows, test = stratified_split(y, (0.5, 0.5), seed)  # first, so that no copy of a test digit is learnt from
+    real, unseen = digits.images[rows[:m]] / np.float32(255), digits.images[test] / np.float32(255)
+    more, labels = aug.augment(real, y[rows[:m]], distort, SIZE // m - 1, strength, seed)
+    network = NeuralNetwork(hidden=30, activation="relu", lam=0.5, n_steps=25, dtype="float32", seed=seed)
+    network.fit(shrink(more, SIDE).reshape(SIZE, -1), labels)
+    shown = more.reshape(-1, m, 28, 28)[:4, :SHOWN].swapaxes(0, 1)
+    return network.score(shrink(unseen, SIDE).reshape(len(test), -1), y[test]), (254 * shown).astype(np.uint8)
+
+
 def prepare(
     data: Mapping[str, NDArray[Any]],
     view: str,
@@ -95,19 +115,15 @@ def prepare(
         made = {name: [change(small, rng, strength) for _ in range(4)] for name, change in CHANGES.items()}
         return Gallery({name: [np.round(255 * each).astype(np.uint8) for each in row] for name, row in made.items()})
 
-    images, y = data["images"] / np.float32(255), data["digits"]
+    digits = Digits(data["images"], data["digits"].astype(np.uint8).tobytes())
     sets = {"copies": aug.unchanged, "noise": aug.pixel_noise, "distorted": DISTORTIONS[distortion]}
-    accuracy, tiles = np.zeros((len(sets), SEEDS)), np.zeros((len(sets), SEEDS, SHOWN, 4, 28, 28), np.uint8)
-    real = shrink(images, SIDE).reshape(len(y), -1)
-    for k, each in enumerate(range(SEEDS * seed, SEEDS * (seed + 1))):
-        report(k / SEEDS, f"Training with seed {k + 1} of {SEEDS}")
-        train, test = stratified_split(y, (0.5, 0.5), each)  # first, so that no copy of a test digit is learnt from
-        for j, distort in enumerate(sets.values()):
-            more, labels = aug.augment(images[train[:m]], y[train[:m]], distort, SIZE // m - 1, strength, each)
-            network = NeuralNetwork(hidden=30, activation="relu", lam=0.5, n_steps=25, dtype="float32", seed=each)
-            accuracy[j, k] = network.fit(shrink(more, SIDE).reshape(SIZE, -1), labels).score(real[test], y[test])
-            tiles[j, k] = 254 * more.reshape(-1, m, 28, 28)[:4, :SHOWN].swapaxes(0, 1)
-    return Study(dict(zip(sets, accuracy, strict=True)), dict(zip(sets, tiles, strict=True)), len(test))
+    accuracy: dict[str, Vector] = {}
+    tiles = {}
+    for done, (key, distort) in enumerate(sets.items()):
+        report(done / len(sets), f"Training {SEEDS} networks on set {done + 1} of {len(sets)}")
+        runs = [train(digits, distort, strength * (key != "copies"), m, SEEDS * seed + k) for k in range(SEEDS)]
+        accuracy[key], tiles[key] = map(np.array, zip(*runs, strict=True))
+    return Study(accuracy, tiles, len(digits.labels) // 2)
 
 
 def run(prepared: Study | Gallery | Mapping[str, Vector], background: str, decibels: float) -> Result:
@@ -166,7 +182,7 @@ def scene(trial: Trial[Result]) -> Scene:
                 for k in range(SEEDS)
             ]
         ),
-        film=Film("Seed", SEEDS * trial["seed"] + np.arange(SEEDS)),
+        film=Film("Seed", np.arange(1, SEEDS + 1)),
         note=f"Each set is the same {trial['m']} real digits and {SIZE - trial['m']} made from them. A network of 30 "
         f"hidden units learns it at {SIDE} × {SIDE} pixels. Test digits are never altered.",
     )
@@ -213,7 +229,7 @@ def maths(trial: Trial[Result]) -> list[Formula]:
             "The gain, in points of accuracy",
             rf"\frac{{{each}}}{{{SEEDS}}} = {tex(100 * r.gain('distorted'))}",
             "Each term is one seed's distorted set less its plain copies. A seed picks the real digits, the test "
-            f"digits, the distortions and the first weights. Plain copies average {percent(r.accuracy['copies'].mean())}.",
+            "digits, the distortions and the first weights.",
         ),
         moving,
         contrast,
@@ -223,7 +239,7 @@ def maths(trial: Trial[Result]) -> list[Formula]:
 
 def table(trial: Trial[Result]) -> pd.DataFrame:
     if isinstance(r := trial.result, Study):
-        return pd.DataFrame({"seed": SEEDS * trial["seed"] + np.arange(SEEDS), **r.accuracy})
+        return pd.DataFrame({"seed": np.arange(1, SEEDS + 1), **r.accuracy})
     return pd.DataFrame(numbers(r).items(), columns=["quantity", "value"])
 
 
@@ -271,7 +287,7 @@ LESSON = SlowLesson(
     scene=scene,
     experiments=[
         Experiment(
-            question="Turn 50 digits into 500, once by distorting them and once by adding pixel noise. Which helps more?",
+            question="Turn 50 digits into 500, by distorting them or by adding pixel noise. Which helps more?",
             answers=["The distortions", "They help alike", "The noise"],
             settings={"view": "digits"},
             judge=judge_noise,

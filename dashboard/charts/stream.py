@@ -61,7 +61,7 @@ def rate_panel(rates: Mapping[str, Vector], frozen_on: int) -> Panel:
 def tastes_panel(theta: Matrix, tastes: Matrix) -> Panel:
     days = np.arange(1, len(theta) + 1)
     traces = []
-    for j, name, colour in [(1, "θ₁: price", MODEL), (2, "θ₂: screen", INK)]:
+    for j, name, colour in [(1, "θ₁", MODEL), (2, "θ₂", INK)]:
         traces += [
             line(days, tastes[:, j], BEST, "True" * (j == 2), dash="dot", width=1.5),
             line(Trail(days), Trail(theta[:, j]), colour, name, width=2),

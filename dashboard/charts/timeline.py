@@ -25,7 +25,10 @@ def shares_panel(sizes: Sequence[int]) -> Panel:
         bars(np.array(sizes), rows, faint(DATA, 0.75), orientation="h", width=0.55, hoverinfo="skip"),
         label(np.array(sizes), rows, [f" {size:,}" for size in sizes], where="middle right"),
     ]
-    layout = {"xaxis": axis("Examples", (0, 1.9 * max(sizes))), "yaxis": lanes([f"Shard {k + 1}" for k in rows])}
+    layout = {
+        "xaxis": axis("Examples", (0, 2.1 * max(sizes)), showticklabels=False, showgrid=False),
+        "yaxis": lanes([f"Shard {k + 1}" for k in rows]),
+    }
     return Panel("Who holds what", traces, layout, alt=f"Shards of {', '.join(map(str, sizes))} examples.", width=0.7)
 
 
