@@ -126,7 +126,9 @@ class Stochastic(Model):
         rates = decaying(alpha, 1 / max(updates, 100) if self.decay is None else self.decay)
         loop: Iterator[Step] = stochastic_descent(objective_on, self._first_theta(design, targets), batches, rates)
         passes = each_pass(loop, updates, lambda theta: objective_on(theta, slice(None)))
-        history = record(passes, self.n_steps, is_level(*mean_and_spread(X), self.tol * self._unit(targets)), True)
+        sample = X[:: max(m // 5000, 1)]  # enough to gauge the features' sizes
+        settled = is_level(*mean_and_spread(sample), self.tol * self._unit(targets))
+        history = record(passes, self.n_steps, settled, noisy=True)
         self.n_updates_, self.n_seen_ = int(history.steps[-1]) * updates, m
         self._usual_cost = float(history.cost[0])
         if history.status == "diverged":

@@ -39,7 +39,8 @@ class Shop:
 def run(change: str, alpha: float, decay: float, seed: int) -> Shop:
     model = StochasticLogisticRegression(lam=0, learning_rate=alpha, decay=decay, batch_size=SHOWN)
     tastes = tastes_on(change, DAYS, FROZEN_ON)
-    days, mornings = [], [np.zeros(3)]
+    days = []
+    mornings: list[Vector] = [np.zeros(3)]
     for day in stream(tastes, VISITORS, seed):
         mornings.append(model.partial_fit(day.X, day.clicked, classes=[0, 1]).theta_)
         days.append(day)

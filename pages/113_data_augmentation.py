@@ -243,6 +243,14 @@ def table(trial: Trial[Result]) -> pd.DataFrame:
     return pd.DataFrame(numbers(r).items(), columns=["quantity", "value"])
 
 
+def code(trial: Trial[Result]) -> list[Callable[..., Any]]:
+    if trial["view"] == "sound":
+        return [aug.with_background, aug.background_gain, aug.power]
+    if trial["view"] == "photo":
+        return [*CHANGES.values(), aug.contrast, aug.moved]
+    return [aug.augment, DISTORTIONS[trial["distortion"]], aug.pixel_noise, aug.moved, aug.bends, aug.resample]
+
+
 def judge_noise(trial: Trial[Any]) -> Verdict:
     lead = trial.result.gain("distorted") - trial.result.gain("noise")
     answer = "The distortions" if lead > CLEAR else "The noise" if lead < -CLEAR else "They help alike"
@@ -309,11 +317,7 @@ LESSON = SlowLesson(
     maths=maths,
     slip="Split first, and augment only the training set. Otherwise near copies of the test examples are learnt from, "
     "and the test flatters the model.",
-    code=lambda t: {
-        "digits": [aug.augment, DISTORTIONS[t["distortion"]], aug.pixel_noise, aug.moved, aug.bends, aug.resample],
-        "photo": [*CHANGES.values(), aug.contrast, aug.moved],
-        "sound": [aug.with_background, aug.background_gain, aug.power],
-    }[t["view"]],
+    code=code,
     numbers=numbers,
     table=table,
 )
