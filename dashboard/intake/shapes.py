@@ -39,6 +39,17 @@ def moons(rng: np.random.Generator, y: Labels) -> Matrix:
     return np.where(y[:, None] == 1, -arc, arc) + rng.normal(0, 0.85, (len(y), 2))
 
 
+def islands(rng: np.random.Generator, y: Labels) -> Matrix:
+    """Six tight groups, unevenly spaced, so that k-means has many ways to go wrong."""
+    centres = np.array([(-4, 2.8), (-1.4, 3.4), (3.6, 3), (-3.4, -2.8), (1.2, -3.2), (3.8, -1.8)])
+    return centres[y] + rng.normal(0, 0.42, (len(y), 2))
+
+
+def cloud(rng: np.random.Generator, y: Labels) -> Matrix:
+    """One round cloud, with no groups in it to find."""
+    return rng.normal(0, 1.7, (len(y), 2))
+
+
 # The name on the page, the number of classes, and where the points of each class lie.
 SHAPES: dict[str, tuple[str, int, Callable[[np.random.Generator, Labels], Matrix]]] = {
     "blobs": ("Two blobs", 2, blobs),
@@ -48,6 +59,8 @@ SHAPES: dict[str, tuple[str, int, Callable[[np.random.Generator, Labels], Matrix
     "moons": ("Noisy moons", 2, moons),
     "spiral3": ("Three spirals", 3, spiral),
     "blobs4": ("Four blobs", 4, blobs),
+    "islands": ("Six islands", 6, islands),
+    "cloud": ("One cloud", 1, cloud),
 }
 
 

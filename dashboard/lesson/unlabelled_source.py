@@ -1,0 +1,168 @@
+"""Tables that need no target. `run` gets the features, then a class to compare with afterwards: −1 if unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from dashboard.charts.clusters import examples_panel
+from dashboard.intake import datasets
+from dashboard.intake.datasets import Dataset
+from dashboard.intake.limits import MAX_COLUMNS
+from dashboard.intake.sample import Sample, take
+from dashboard.intake.upload import UPLOAD
+from dashboard.lesson.definition import Settings
+from dashboard.lesson.source import UNPACKING, packed
+from dashboard.lesson.table_source import Tables
+from dashboard.stage import Panel
+from mlalgos import InputError
+from mlalgos.arrays import Matrix, Vector
+
+if TYPE_CHECKING:
+    from dashboard.lesson.visit import Visit
+
+NO_CLASS = "(no classes)"
+MNIST = "MNIST digits"
+MOST_CELLS = 800_000  # a wider table gives fewer rows
+
+
+@cache
+def mnist() -> Dataset:
+    with np.load(datasets.FOLDER / "mnist.npz") as file:
+        pixels, digits = file["images"][:2000].reshape(2000, -1).copy(), file["digits"][:2000]
+    table = pd.DataFrame(pixels, columns=[f"pixel_{row}_{column}" for row, column in np.ndindex(28, 28)])
+    credit = "Real handwriting (LeCun and Cortes), CC BY-SA 3.0."
+    return Dataset("mnist", MNIST, table, {"Digit": pd.Categorical(digits.astype(str))}, "digit", (credit,))
+
+
+class Features(Sample):
+    """A sample as the Data tab edits it, where a typed point has no class."""
+
+    target: str = ""
+
+    @property
+    def features(self) -> list[str]:
+        return list(self.table)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unlabelled(Tables):
+    """An edit holds only the features: a moved example keeps its class, and a new one has none."""
+
+    sets: Mapping[str, tuple[str, ...]] = field()  # the sets on offer, with their features; () for as many as fit
+    features: tuple[str, ...] = ()
+    fewest: int = 2
+    most: int = MAX_COLUMNS
+    target_label = "Known classes, to compare with"
+    imports = UNPACKING
+
+    def offered(self) -> list[str]:
+        return list(self.sets)
+
+    def names(self) -> dict[str, str]:
+        return {key: MNIST if key == "mnist" else datasets.NAMES[key] for key in self.sets}
+
+    def dataset(self, settings: Settings, upload: Dataset | None) -> Dataset:
+        if settings["data"] == UPLOAD and upload and self.suits(upload):
+            return upload
+        key = self.offered()[0] if settings["data"] == UPLOAD else settings["data"]
+        return mnist() if key == "mnist" else datasets.bundled(key)
+
+    def read(self, data: bytes, name: str) -> Dataset:
+        if not self.suits(dataset := datasets.uploaded(data, name)):
+            raise InputError(" ".join([f"This lesson needs {self.needs()}.", *dataset.notes]))
+        return dataset
+
+    def needs(self) -> str:
+        return f"at least {self.fewest} columns of numbers that vary"
+
+    def targets(self, dataset: Dataset) -> list[str]:
+        useful = [name for name, classes in dataset.labels.items() if classes.codes.any()]
+        return [*useful, next(name for k in range(MAX_COLUMNS + 1) if (name := NO_CLASS + " " * k) not in dataset.table)]
+
+    def usual_columns(self, dataset: Dataset) -> tuple[str, ...]:
+        """The classes are a column of words or, if it can be spared, a last column with few values."""
+        *labels, none = self.targets(dataset)
+        spare = list(dataset.table)[self.fewest :][-1:]
+        words = [name for name in labels if name not in dataset.table]
+        target = [none, *(name for name in labels if name in spare), *words][-1]
+        others = [name for name in dataset.table.columns.tolist() if name != target]
+        return (*(self.sets.get(dataset.key) or others[: self.most]), target)
+
+    def target_values(self, dataset: Dataset, name: str, settings: Settings) -> tuple[Vector, tuple[str, ...]]:
+        if name not in dataset.labels:
+            return np.full(len(dataset.table), -1.0), ()
+        return dataset.labels[name].codes.astype(float), tuple(dataset.labels[name].categories)
+
+    def fits(self, at: tuple[float, ...], settings: Settings, upload: Dataset | None) -> bool:
+        return len(at) == len(self.columns(settings, upload)) - 1
+
+    def reconcile(self, settings: Settings, upload: Dataset | None) -> tuple[Settings, str]:
+        if settings["columns"]:  # a feature that becomes the classes swaps with them, and they may be words
+            dataset, (*features, target) = self.dataset(settings, upload), settings["columns"]
+            words = set(self.targets(dataset)) - set(dataset.table)
+            settings = {**settings, "columns": (*(name for name in features if name not in words), target)}
+        return super().reconcile(settings, upload)
+
+    def load(self, settings: Settings, upload: Dataset | None) -> Sample:
+        dataset, columns = self.dataset(settings, upload), self.columns(settings, upload)
+        y, classes = self.target_values(dataset, columns[-1], settings)
+        edits = tuple((row, at and (*at, y[row] if 0 <= row < len(y) else -1)) for row, at in settings["points"])
+        rows = int(min(settings["rows"], self.max_rows, MOST_CELLS // len(columns)))
+        sample = take(dataset, columns, (y, classes), rows, settings["seed"], edits)
+        if len(columns) > 3:  # such examples are drawn from the run's own map of them, not from here
+            summary = sample.summary.replace(f", of which at most {len(sample.drawn):,} are drawn", "")
+            sample = replace(sample, summary=summary, drawn=sample.drawn.iloc[: 100 if len(columns) > 13 else None].copy())
+        if dataset.key == "mnist" and not edits:  # a quarter of the memory, with nothing lost
+            sample = replace(sample, table=sample.table.astype(np.int16))
+        return sample
+
+    def check(self, data: Sample) -> None:
+        super().check(data)
+        if not np.ptp(data.table.to_numpy()[:, :-1], axis=0).any():
+            raise InputError("This lesson needs at least two different examples. Add some, or choose other data.")
+
+    def bare_panels(self, data: Sample) -> list[Panel]:
+        return [examples_panel(data, "The data")]
+
+    def as_code(self, data: Sample) -> str:
+        if data.table.size < 10_000:
+            return f"{super().as_code(data)}  # the last column is the known class, or -1"
+        values = packed("the features, and then the known class or -1", values=data.table.to_numpy())
+        return f'pd.DataFrame({values}["values"])'
+
+    def draw(self, visit: Visit, data: Sample) -> None:
+        features = Features(data.table.iloc[:, :-1], data.drawn.iloc[:, :-1], data.extent, data.summary)
+        features.target = data.target
+        super().draw(visit, features)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithCentroids(Unlabelled):
+    """While the setting `touch` is "centroids", the chart edits the settings `placed` and `k`, not the examples."""
+
+    starts: Callable[[pd.DataFrame, Settings], Matrix] = field()  # where the centroids start now
+    most_centroids: int = 10
+
+    def private(self, settings: Settings) -> tuple[str, ...]:
+        return (*super().private(settings), *["placed"] * self.personal(settings))
+
+    def edit(self, settings: Settings, upload: Dataset | None, action: Mapping[str, Any]) -> Settings:
+        data = self.load(settings, upload)
+        try:
+            self.check(data)
+            starts = self.starts(data.table, settings).tolist()
+        except InputError:  # with too few examples for K, the chart shows and edits those
+            starts = []
+        if settings["touch"] != "centroids" or not starts:
+            return super().edit(settings, upload, action)
+        k = int(action["id"]) if action["id"] >= 0 else len(starts)
+        starts[k : k + 1] = [action["at"]] if action["at"] else []
+        if not 1 <= len(starts) <= self.most_centroids:
+            return {}
+        return {"k": len(starts), "placed": [value for start in starts for value in start]}

@@ -1,0 +1,330 @@
+"""Lesson 7.1: two steps, taken in turn, that find groups in data with no labels."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dashboard import navigation
+from dashboard.charts import clusters
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Settings, Slider, Sweep, Toggle, Trial, Verdict
+from dashboard.lesson.buttons import Again, Placed
+from dashboard.lesson.controls import Seed
+from dashboard.lesson.unlabelled_source import WithCentroids
+from dashboard.stage import Each, Film, Points, Scene, Text
+from dashboard.text import count, exact, number, percent, subscript, tex
+from mlalgos import Scaler
+from mlalgos.arrays import Matrix, Vector
+from mlalgos.confusion import confusion_matrix
+from mlalgos.kmeans import KMeans, assign, cost, elbow, lloyd, move, purity, random_examples, sharpest_bend
+from mlalgos.pca import PCA
+
+MAX_ROUNDS, MOST_SHOWN, WORK = 30, 20, 1.5e6
+CLEAR = 2.5  # an elbow is clear if J falls this many times faster before it than anywhere after
+
+
+@dataclass
+class Fit:
+    scaler: Scaler  # from the data's units to those that k-means sees
+    centroids: list[Matrix]  # in each frame
+    labels: NDArray[np.int8]  # in each frame; −1 before the first assignment
+    J: Vector  # in each frame
+    counts: list[NDArray[np.int_]]  # in each frame, known classes × clusters
+    ends: Vector  # J at the end of each start
+    shown: list[int]  # in the restarts view, the start that each frame shows
+    converged: bool
+
+
+def scaler_for(X: Matrix, scale: bool) -> Scaler:
+    scaler = Scaler().fit(X)
+    scaler.scale_ = scaler.scale_ if scale else np.ones(X.shape[1])
+    return scaler
+
+
+def starts_for(X: Matrix, k: int, placed: tuple[float, ...], seed: int, attempt: int) -> Matrix:
+    """Random examples, less any that the learner has replaced."""
+    starts = random_examples(X, k, 1, np.random.default_rng([seed, attempt]))[0]
+    if X.shape[1] == 2:
+        own = np.reshape(placed[: len(placed) // 2 * 2], (-1, 2))[:k]
+        starts[: len(own)] = own
+    return starts
+
+
+def run(
+    data: pd.DataFrame, view: str, k: int, restarts: int, scale: bool, placed: tuple[float, ...], seed: int, attempt: int
+) -> Fit:
+    raw, known = data.to_numpy(float)[:, :-1], data.to_numpy()[:, -1].astype(int)
+    scaler = scaler_for(raw, scale)
+    X, work = scaler.transform(raw), len(raw) * (1 + raw.shape[1] / 20)
+    shown: list[int] = []
+    if view == "elbow":
+        models = elbow(X, 10, restarts=int(np.clip(WORK / (55 * work), 2, 10)), seed=seed + attempt)
+        model, frames = models[-1], [(each.centroids_, each.labels_) for each in models]
+    elif view == "restarts":
+        restarts = int(np.clip(WORK / (k * work), 1, restarts))
+        model = KMeans(k=k, start="examples", restarts=restarts, tol=0, seed=seed + attempt).fit(X)
+        different = np.unique(np.round(model.restart_costs_ / (X.var(axis=0).sum()), 9), return_index=True)[1][::-1]
+        shown = different[np.unique(np.linspace(0, len(different) - 1, MOST_SHOWN).round().astype(int))].tolist()
+        ends = (KMeans(k=k, start=mu, n_steps=1).fit(X) for mu in model.restart_centroids_[shown])
+        frames = [(end.centroids_, end.labels_) for end in ends]
+    else:
+        start = scaler.transform(starts_for(raw, k, placed, seed, attempt))
+        model = KMeans(k=k, start=start, n_steps=MAX_ROUNDS, tol=0).fit(X)
+        frames, labels = [], np.full(len(X), -1)
+        for t, mu in enumerate(model.history_.theta):
+            frames += [(mu, labels), (mu, labels := model.at(t).predict(X))]  # just moved, and then assigned
+    J = np.array([cost(X, c, mu) if c[0] >= 0 else np.nan for mu, c in frames])
+    tallies = (confusion_matrix(known[both], c[both], 10) for _, c in frames for both in [(known >= 0) & (c >= 0)])
+    counts = [tally[: known.max() + 1, : len(mu)] for tally, (mu, _) in zip(tallies, frames, strict=True)]
+    centroids, every = [mu for mu, _ in frames], np.array([c for _, c in frames], np.int8)
+    return Fit(scaler, centroids, every, J, counts, model.restart_costs_, shown, model.status_ == "converged")
+
+
+def numbers(r: Fit) -> dict[str, float]:
+    sizes = {f"examples in cluster {k + 1}": float(size) for k, size in enumerate(np.bincount(r.labels[-1]))}
+    return {"J": r.J[-1], **sizes, **({"purity": purity(r.counts[-1])} if r.counts[-1].any() else {})}
+
+
+def scene(trial: Trial[Fit]) -> Scene:
+    r, data, view, n = trial.result, trial.data, trial["view"], len(trial.data.features)
+    raw, steps = data.table.to_numpy(float)[:, :-1], view == "steps"
+    note = "Distances are measured after dividing each feature by its standard deviation" * trial["scale"]
+    if n == 2:
+        rows = data.table.index.get_indexer(data.drawn.index)
+        places, centroids = raw[rows], [r.scaler.inverse_transform(mu) for mu in r.centroids]
+        layout = clusters.true_to_scale(data.features, np.vstack([data.extent[:, :2], centroids[0]]), r.scaler.scale_)
+        note = note and f"{note}: {' and '.join(number(s, 3) for s in r.scaler.scale_)}."
+    else:
+        rows = np.unique(np.linspace(0, len(raw) - 1, 500).astype(int))
+        X = r.scaler.transform(raw[rows])
+        flat = PCA(k=2).fit(X)
+        places, centroids = flat.transform(X), [flat.transform(mu) for mu in r.centroids]
+        layout = clusters.true_to_scale(["z₁", "z₂"], places)
+        note += f"{'. ' * bool(note)}K-means uses all {n:,} features. The chart flattens {len(rows)} examples by PCA."
+    placing = steps and trial["touch"] == "centroids"
+    points = [Points(list(range(trial["k"])), 1) if placing else Points(data.drawn.index.tolist())] * (n == 2)
+    note += " The points to edit are the starts." * (placing and n == 2)
+    worked = int(np.sum(r.labels[2:, rows] != r.labels[1:-1, rows], axis=0).argmax())  # it changes cluster most
+    ring = places[worked] if steps else None
+    main = clusters.clusters_panel(
+        "The clusters", layout, places, r.labels[:, rows], centroids, travelled=steps, ring=ring, points=points
+    )
+    outcome: Text
+    if steps:
+        side, film = clusters.steps_panel(r.J[1:]), Film("Step", np.arange(len(r.J)), seconds=0.7 * len(r.J))
+        outcome, working = Each([step_story(r, t) for t in range(len(r.J))]), arithmetic(r, raw, rows[worked])
+    elif view == "restarts":
+        side, film = clusters.restarts_panel(r.ends, r.shown), Film("Ending", np.arange(len(r.J)) + 1, seconds=8)
+        outcome, working = restart_story(r), [f"Start {s + 1} ends at J = {number(r.ends[s])}." for s in r.shown]
+        note += " The film runs from the worst ending to the best."
+        note += f" Data of this size get {count(len(r.ends), 'start')}." * (len(r.ends) < trial["restarts"])
+    else:
+        side, film = clusters.elbow_panel(r.J), Film("K =", np.arange(len(r.J)) + 1, sweeps="shown", seconds=8)
+        outcome, working = elbow_story(r), [f"K = {K} gives J = {number(J)}." for K, J in enumerate(r.J, 1)]
+        note += f" Each K is the best of {len(r.ends)} k-means++ starts."
+    panels = [main, side]
+    if r.counts[-1].any():
+        panels.append(clusters.comparison_panel(r.counts, data.classes[: len(r.counts[0])]))
+        agreement = (f"\n{percent(purity(c))} are of their cluster's main class." if c.any() else "" for c in r.counts)
+        working = [text + more for text, more in zip(working, agreement, strict=True)]
+    tone = "good" if r.converged else "warn"
+    return Scene(panels, outcome, tone=tone, working=Each(working), film=film, note=note)  # type: ignore[arg-type]
+
+
+def step_story(r: Fit, t: int) -> str:
+    if t < 2:
+        first = f"Assign: every example joins its nearest centroid. J is {number(r.J[1])}."
+        return first if t else f"The start: {count(len(r.centroids[0]), 'centroid')}, and no example assigned yet."
+    fall = f"J goes from {number(r.J[t - 1])} to {number(r.J[t])}"
+    if t % 2 == 0:
+        empty = len(np.unique(r.labels[t])) < len(r.centroids[t])
+        jump = " One with no examples jumps to the example that is served worst." * empty
+        return f"Move: each centroid goes to the mean of its examples. {fall}.{jump}"
+    if changed := int(np.sum(r.labels[t] != r.labels[t - 1])):
+        stop = f" The lesson stops after {MAX_ROUNDS} moves." * (t == len(r.J) - 1 and not r.converged)
+        return f"Assign: {count(changed, 'example')} found a nearer centroid. {fall}.{stop}"
+    return (
+        f"No example changes cluster, so k-means has finished, after {count(t // 2, 'move')}. J went from "
+        f"{number(r.J[1])} to {number(r.J[t])}. Step back to see how, or try another start."
+    )
+
+
+def arithmetic(r: Fit, raw: Matrix, row: int) -> list[str]:
+    """One example's distances at each assignment, and its centroid's mean at each move."""
+
+    def spelt(x: Vector) -> str:
+        return f"({', '.join([*map(number, x[:2]), *['…'] * (len(x) > 2)])})"
+
+    lines, x = [], r.scaler.transform(raw[row])
+    for t, (mu, labels) in enumerate(zip(r.centroids, r.labels, strict=True)):
+        k, members = labels[row], raw[labels == labels[row]]
+        if t % 2:
+            squares = ", ".join(number(exact(d, np.sum(mu**2) / 1e9), 3) for d in np.sum((x - mu) ** 2, axis=1))
+            lines.append(f"The worked example is x = {spelt(raw[row])}.\n‖x − μₖ‖² = {squares}, so c = {k + 1}.")
+        elif t:
+            mean = f"{spelt(members.sum(axis=0))} ÷ {len(members)} = {spelt(r.scaler.inverse_transform(mu)[k])}"
+            lines.append(f"Add up the examples in cluster {k + 1}, and divide:\nμ{subscript(k + 1)} = {mean}")
+        else:
+            lines.append(f"μ₁ starts at {spelt(r.scaler.inverse_transform(mu)[0])}.")
+    return lines
+
+
+def share_at_best(r: Fit) -> float:
+    return float(np.mean(r.ends <= 1.01 * r.ends.min() + 1e-12 * r.ends.max()))
+
+
+def restart_story(r: Fit) -> str:
+    best, worst, starts = number(r.ends.min()), number(r.ends.max()), count(len(r.ends), "start")
+    if share_at_best(r) == 1:
+        return f"With {starts}, every run ends within 1% of J = {best}. Try a larger K, or the six islands."
+    return (
+        f"Of {starts}, {percent(share_at_best(r))} end within 1% of the best J, {best}. The rest stick in local "
+        f"optima, with J as high as {worst}. So run many, and keep the lowest."
+    )
+
+
+def elbow_story(r: Fit) -> str:
+    K, sharpness = sharpest_bend(r.J)
+    if sharpness >= CLEAR:
+        return f"There is an elbow at K = {K}: J falls steeply to {number(r.J[K - 1], 3)}, and only slowly after it."
+    return "There is no clear elbow: J just eases off as K grows. Choose K by what the clusters are for."
+
+
+def frame_of(trial: Trial[Fit]) -> int:
+    return min(trial["shown"], len(trial.result.J)) - 1 if trial["view"] == "elbow" else -1
+
+
+def maths(trial: Trial[Fit]) -> list[Formula]:
+    r, m, t = trial.result, len(trial.data.table), frame_of(trial)
+    sizes = ", ".join(f"{size:,}" for size in np.bincount(r.labels[t], minlength=len(r.centroids[t])))
+    return [
+        Formula(
+            "The cost",
+            rf"J = \frac{{1}}{{m}} \sum_{{i=1}}^{{m}} \lVert x^{{(i)}} - \mu_{{c^{{(i)}}}} \rVert^2 = "
+            rf"\frac{{{tex(m * r.J[t])}}}{{{tex(m)}}} = {tex(r.J[t])}",
+            "c⁽ⁱ⁾ is the cluster of example i, and μₖ is the centroid of cluster k. No label y appears."
+            + " Each feature of x has been divided by its standard deviation." * trial["scale"],
+        ),
+        Formula(
+            "Assign",
+            r"c^{(i)} := \arg\min_k \lVert x^{(i)} - \mu_k \rVert^2",
+            "With the centroids held still, no other choice of clusters gives a lower J.",
+        ),
+        Formula(
+            "Move",
+            r"\mu_k := \frac{1}{m_k} \sum_{i \,:\, c^{(i)} = k} x^{(i)}",
+            f"mₖ counts the examples in cluster k: here {sizes}. With the clusters held still, no other centroids "
+            "give a lower J. So neither step can raise it.",
+        ),
+    ]
+
+
+def table(trial: Trial[Fit]) -> pd.DataFrame:
+    data = trial.data
+    columns = [data.table.iloc[:, :-1], pd.Series(trial.result.labels[frame_of(trial)] + 1, data.table.index, name="c")]
+    known = data.table.iloc[:, -1].map(dict(enumerate(data.classes)))
+    return pd.concat([*columns, *[known] * bool(data.classes)], axis=1)
+
+
+def judge_restarts(trial: Trial[Fit]) -> Verdict:
+    answer = "They all find the same clusters" if share_at_best(trial.result) == 1 else "Some end far worse than others"
+    return Verdict(answer, restart_story(trial.result))
+
+
+def judge_elbow(trial: Trial[Fit]) -> Verdict:
+    J = trial.result.J
+    answer = "A sharp elbow" if sharpest_bend(J)[1] >= CLEAR else "A smooth fall"
+    return Verdict(answer, f"From K = 1, J is {', '.join(number(value, 2) for value in J)}.")
+
+
+def judge_tissues(trial: Trial[Fit]) -> Verdict:
+    counts = trial.result.counts[-1]
+    share, blind = purity(counts), purity(counts.sum(axis=1, keepdims=True))
+    return Verdict(
+        "Exactly" if share == 1 else "Mostly" if share > 0.7 else "Hardly at all",
+        f"{percent(share)} of the samples are of their cluster's main tissue. One cluster would score {percent(blind)}.",
+    )
+
+
+def stepping(settings: Settings) -> bool:
+    return bool(settings["view"] == "steps")
+
+
+def current_starts(data: pd.DataFrame, settings: Settings) -> Matrix:
+    arguments: dict[str, Any] = LESSON.arguments(settings)
+    r = run(data, **arguments)
+    return r.scaler.inverse_transform(r.centroids[0])[: settings["k"] * stepping(settings)]
+
+
+LESSON = Lesson(
+    title="K-means",
+    question="Can groups be found with no labels at all?",
+    intro="Each example joins its nearest centroid, and each centroid moves to the mean of its examples. Press play to "
+    "watch them take turns, or drag a start somewhere else.",
+    source=WithCentroids(
+        sets={
+            "penguins": ("Bill length (mm)", "Flipper length (mm)"),
+            **dict.fromkeys(["genes", "wines", "islands", "cloud", "circle", "draw"], ()),
+        },
+        rows=200,
+        max_rows=2_000,
+        starts=current_starts,
+    ),
+    controls=[
+        Choice("view", "Show", "steps", {"steps": "One run", "restarts": "Restarts", "elbow": "Elbow"}),
+        Slider("k", "Clusters, K", 3, range(1, 11), when=lambda s: s["view"] != "elbow"),
+        Slider("restarts", "Random starts", 100, [50, 100, 200, 500, 1000], when=lambda s: s["view"] == "restarts"),
+        Sweep("shown", "K", 3, range(1, 11)),
+        Touch("touch", "On the chart, edit", "centroids", {"centroids": "The starts", "examples": "The examples"}, when=stepping),
+        Toggle("scale", "Scale the features", True),
+        Again("attempt", "Start again at random", 0, when=lambda s: not (stepping(s) and s["placed"])),
+        Placed("placed", "Back to a random start", (), lambda _: {}, when=lambda s: stepping(s) and bool(s["placed"])),
+        Seed("seed", "Seed", 0),
+    ],
+    run=run,
+    scene=scene,
+    experiments=[
+        Experiment(
+            question="Six groups, plain to the eye, and K = 6. K-means runs from 100 random starts. What happens?",
+            answers=["They all find the same clusters", "Some end far worse than others"],
+            settings={"data": "islands", "view": "restarts", "k": 6},
+            judge=judge_restarts,
+            expected="Some end far worse than others",
+            why="Two centroids that start on one island may split it, while another is left to cover two. Neither "
+            "step can mend that. Step back through the film to see these endings.",
+            flipped_by={"k": 1},
+        ),
+        Experiment(
+            question="These points are one round cloud. What does J do as K goes from 1 to 10?",
+            answers=["A sharp elbow", "A smooth fall"],
+            settings={"data": "cloud", "view": "elbow"},
+            judge=judge_elbow,
+            expected="A smooth fall",
+            why="K-means makes K clusters whether or not there are any, and more of them fit more closely. For a real "
+            "elbow, choose the six islands in the Data tab.",
+            flipped_by={"data": "islands"},
+        ),
+        Experiment(
+            question="189 samples of seven tissues, with 500 genes measured in each. K-means is not told the "
+            "tissues. Do its seven clusters match them?",
+            answers=["Exactly", "Mostly", "Hardly at all"],
+            settings={"data": "genes", "view": "restarts", "k": 7, "restarts": 50, "scale": False},
+            judge=judge_tissues,
+            expected="Mostly",
+            why="Different tissues use different genes. But J knows nothing of tissues: it can gain more by splitting "
+            "a large, varied one than by giving a small one a cluster.",
+            flipped_by={"k": 2},
+        ),
+    ],
+    maths=maths,
+    slip="Starting the centroids on examples does not avoid local optima. It only gives every cluster an example to "
+    "begin with. Restarts deal with local optima.",
+    code=lambda _: [assign, move, cost, lloyd, random_examples],
+    numbers=numbers,
+    table=table,
+)
+
+if __name__ == "__main__":
+    navigation.main()
