@@ -1,7 +1,7 @@
 """Lesson 7.1: two steps, taken in turn, that find groups in data with no labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,12 @@ from dashboard.lesson import Choice, Experiment, Formula, Lesson, Settings, Slid
 from dashboard.lesson.buttons import Again, Placed
 from dashboard.lesson.controls import Seed
 from dashboard.lesson.unlabelled_source import WithCentroids
-from dashboard.stage import Each, Film, Points, Scene, Text
+from dashboard.stage import Each, Film, Points, Scene
 from dashboard.text import count, exact, number, percent, subscript, tex
 from mlalgos import Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.confusion import confusion_matrix
-from mlalgos.kmeans import KMeans, assign, cost, elbow, lloyd, move, purity, random_examples, sharpest_bend
+from mlalgos.kmeans import KMeans, assign, cost, distinct, elbow, lloyd, move, purity, random_examples, sharpest_bend
 from mlalgos.pca import PCA
 
 MAX_ROUNDS, MOST_SHOWN, WORK = 30, 20, 1.5e6
@@ -43,9 +43,9 @@ def scaler_for(X: Matrix, scale: bool) -> Scaler:
     return scaler
 
 
-def starts_for(X: Matrix, k: int, placed: tuple[float, ...], seed: int, attempt: int) -> Matrix:
+def starts_for(X: Matrix, k: int, placed: Sequence[float], seed: int, attempt: int) -> Matrix:
     """Random examples, less any that the learner has replaced."""
-    starts = random_examples(X, k, 1, np.random.default_rng([seed, attempt]))[0]
+    starts = random_examples(X, min(k, len(X)), 1, np.random.default_rng([seed, attempt]))[0]
     if X.shape[1] == 2:
         own = np.reshape(placed[: len(placed) // 2 * 2], (-1, 2))[:k]
         starts[: len(own)] = own
@@ -53,7 +53,15 @@ def starts_for(X: Matrix, k: int, placed: tuple[float, ...], seed: int, attempt:
 
 
 def run(
-    data: pd.DataFrame, view: str, k: int, restarts: int, scale: bool, placed: tuple[float, ...], seed: int, attempt: int
+    data: pd.DataFrame,
+    view: str,
+    k: int,
+    restarts: int,
+    scale: bool,
+    placed: Sequence[float],
+    seed: int,
+    attempt: int,
+    **_: str,
 ) -> Fit:
     raw, known = data.to_numpy(float)[:, :-1], data.to_numpy()[:, -1].astype(int)
     scaler = scaler_for(raw, scale)
@@ -111,7 +119,7 @@ def scene(trial: Trial[Fit]) -> Scene:
     main = clusters.clusters_panel(
         "The clusters", layout, places, r.labels[:, rows], centroids, travelled=steps, ring=ring, points=points
     )
-    outcome: Text
+    outcome: str | Each
     if steps:
         side, film = clusters.steps_panel(r.J[1:]), Film("Step", np.arange(len(r.J)), seconds=0.7 * len(r.J))
         outcome, working = Each([step_story(r, t) for t in range(len(r.J))]), arithmetic(r, raw, rows[worked])
@@ -129,8 +137,7 @@ def scene(trial: Trial[Fit]) -> Scene:
         panels.append(clusters.comparison_panel(r.counts, data.classes[: len(r.counts[0])]))
         agreement = (f"\n{percent(purity(c))} are of their cluster's main class." if c.any() else "" for c in r.counts)
         working = [text + more for text, more in zip(working, agreement, strict=True)]
-    tone = "good" if r.converged else "warn"
-    return Scene(panels, outcome, tone=tone, working=Each(working), film=film, note=note)  # type: ignore[arg-type]
+    return Scene(panels, outcome, tone="good" if r.converged else "warn", working=Each(working), film=film, note=note)
 
 
 def step_story(r: Fit, t: int) -> str:
@@ -252,10 +259,10 @@ def stepping(settings: Settings) -> bool:
     return bool(settings["view"] == "steps")
 
 
-def current_starts(data: pd.DataFrame, settings: Settings) -> Matrix:
-    arguments: dict[str, Any] = LESSON.arguments(settings)
-    r = run(data, **arguments)
-    return r.scaler.inverse_transform(r.centroids[0])[: settings["k"] * stepping(settings)]
+def editable_starts(data: pd.DataFrame, s: Settings) -> Matrix:
+    X = data.to_numpy(float)[:, :-1]
+    shown = stepping(s) and s["touch"] == "centroids" and distinct(X, 10) >= max(s["k"], 2)
+    return starts_for(X, s["k"], s["placed"], s["seed"], s["attempt"]) if shown else X[:0]
 
 
 LESSON = Lesson(
@@ -270,14 +277,20 @@ LESSON = Lesson(
         },
         rows=200,
         max_rows=2_000,
-        starts=current_starts,
+        starts=editable_starts,
     ),
     controls=[
         Choice("view", "Show", "steps", {"steps": "One run", "restarts": "Restarts", "elbow": "Elbow"}),
         Slider("k", "Clusters, K", 3, range(1, 11), when=lambda s: s["view"] != "elbow"),
         Slider("restarts", "Random starts", 100, [50, 100, 200, 500, 1000], when=lambda s: s["view"] == "restarts"),
         Sweep("shown", "K", 3, range(1, 11)),
-        Touch("touch", "On the chart, edit", "centroids", {"centroids": "The starts", "examples": "The examples"}, when=stepping),
+        Choice(
+            "touch",
+            "On the chart, edit",
+            "centroids",
+            {"centroids": "The starts", "examples": "The examples"},
+            when=stepping,
+        ),
         Toggle("scale", "Scale the features", True),
         Again("attempt", "Start again at random", 0, when=lambda s: not (stepping(s) and s["placed"])),
         Placed("placed", "Back to a random start", (), lambda _: {}, when=lambda s: stepping(s) and bool(s["placed"])),

@@ -49,4 +49,9 @@ def jobs():
     pixels = np.asarray(Image.open(FOLDER / "photos" / "coffee.jpg"))
     X = pixels.reshape(-1, 3).astype(np.float32)
     fits = partial(our_colours, pixels), [partial(cluster.KMeans(16, n_init=1, random_state=0).fit, X)]
-    yield "16 colours", "every pixel of 600 × 400", *fits, lambda ours, theirs: ours[0] <= 1.01 * theirs.inertia_ / len(X)
+    yield (
+        "16 colours",
+        "every pixel of 600 × 400",
+        *fits,
+        lambda ours, theirs: ours[0] <= 1.01 * theirs.inertia_ / len(X),
+    )

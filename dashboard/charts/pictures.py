@@ -15,13 +15,24 @@ from dashboard.stage import Each, Panel, Spec
 LONGEST_SIDE = 800  # more than a panel can show
 
 
+def address(image: Image.Image, kind: str) -> str:
+    image.save(file := BytesIO(), kind, quality=85, compress_level=3)
+    return f"data:image/{kind};base64,{b64encode(file.getvalue()).decode()}"
+
+
 def encoded(pixels: NDArray[np.uint8], *, exact: bool = False) -> str:
     """A grey or RGB picture as an address. With `exact` it is a full-size PNG, and otherwise a JPEG."""
-    image, file = Image.fromarray(pixels), BytesIO()
+    image = Image.fromarray(pixels)
     if not exact:
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    image.save(file, kind := "png" if exact else "jpeg", quality=85, compress_level=3)
-    return f"data:image/{kind};base64,{b64encode(file.getvalue()).decode()}"
+    return address(image, "png" if exact else "jpeg")
+
+
+def indexed(labels: NDArray[np.uint8], palette: NDArray[np.uint8]) -> str:
+    """A picture of numbered colours as an address, with no colour added by scaling or by JPEG."""
+    image = Image.fromarray(labels)
+    image.putpalette(palette.tobytes())
+    return address(image, "png")
 
 
 def picture_layout(source: str | Each, height: int, width: int) -> Spec:

@@ -24,8 +24,3 @@ class Placed(Numbers):
 
     def draw(self, key: str, value: Any, report: Report, trial: Trial[Any] | None) -> None:
         st.button(self.label, key=key, icon=":material/casino:", width="stretch", on_click=report, args=((),))
-
-
-@dataclass(frozen=True)
-class Touch(Choice):
-    """What the pointer edits on the stage. It changes the scene, and not the run."""

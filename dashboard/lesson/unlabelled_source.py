@@ -58,6 +58,7 @@ class Unlabelled(Tables):
     features: tuple[str, ...] = ()
     fewest: int = 2
     most: int = MAX_COLUMNS
+    compares: bool = True  # if not, the lesson has no use for classes, and every column can be a feature
     target_label = "Known classes, to compare with"
     imports = UNPACKING
 
@@ -82,8 +83,11 @@ class Unlabelled(Tables):
         return f"at least {self.fewest} columns of numbers that vary"
 
     def targets(self, dataset: Dataset) -> list[str]:
-        useful = [name for name, classes in dataset.labels.items() if classes.codes.any()]
-        return [*useful, next(name for k in range(MAX_COLUMNS + 1) if (name := NO_CLASS + " " * k) not in dataset.table)]
+        useful = [name for name, classes in dataset.labels.items() if self.compares and classes.codes.any()]
+        return [
+            *useful,
+            next(name for k in range(MAX_COLUMNS + 1) if (name := NO_CLASS + " " * k) not in dataset.table),
+        ]
 
     def usual_columns(self, dataset: Dataset) -> tuple[str, ...]:
         """The classes are a column of words or, if it can be spared, a last column with few values."""
@@ -117,7 +121,9 @@ class Unlabelled(Tables):
         sample = take(dataset, columns, (y, classes), rows, settings["seed"], edits)
         if len(columns) > 3:  # such examples are drawn from the run's own map of them, not from here
             summary = sample.summary.replace(f", of which at most {len(sample.drawn):,} are drawn", "")
-            sample = replace(sample, summary=summary, drawn=sample.drawn.iloc[: 100 if len(columns) > 13 else None].copy())
+            sample = replace(
+                sample, summary=summary, drawn=sample.drawn.iloc[: 100 if len(columns) > 13 else None].copy()
+            )
         if dataset.key == "mnist" and not edits:  # a quarter of the memory, with nothing lost
             sample = replace(sample, table=sample.table.astype(np.int16))
         return sample
@@ -146,20 +152,18 @@ class Unlabelled(Tables):
 class WithCentroids(Unlabelled):
     """While the setting `touch` is "centroids", the chart edits the settings `placed` and `k`, not the examples."""
 
-    starts: Callable[[pd.DataFrame, Settings], Matrix] = field()  # where the centroids start now
+    starts: Callable[[pd.DataFrame, Settings], Matrix] = field()  # none, if the chart is editing the examples
     most_centroids: int = 10
+
+    def reconcile(self, settings: Settings, upload: Dataset | None) -> tuple[Settings, str]:
+        blank = settings["data"] == "draw" and not settings["points"]
+        return super().reconcile({**settings, "touch": "examples"} if blank else settings, upload)
 
     def private(self, settings: Settings) -> tuple[str, ...]:
         return (*super().private(settings), *["placed"] * self.personal(settings))
 
     def edit(self, settings: Settings, upload: Dataset | None, action: Mapping[str, Any]) -> Settings:
-        data = self.load(settings, upload)
-        try:
-            self.check(data)
-            starts = self.starts(data.table, settings).tolist()
-        except InputError:  # with too few examples for K, the chart shows and edits those
-            starts = []
-        if settings["touch"] != "centroids" or not starts:
+        if not (starts := self.starts(self.load(settings, upload).table, settings).tolist()):
             return super().edit(settings, upload, action)
         k = int(action["id"]) if action["id"] >= 0 else len(starts)
         starts[k : k + 1] = [action["at"]] if action["at"] else []

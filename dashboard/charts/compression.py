@@ -1,0 +1,84 @@
+"""A photo in K colours, and what each K costs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dashboard.charts.clusters import cursor
+from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, label, line
+from dashboard.charts.palette import INK, MODEL, MUTED, OTHER
+from dashboard.charts.pictures import encoded, indexed, picture_layout
+from dashboard.stage import Each, Panel
+from mlalgos.arrays import Matrix, Vector
+
+Bytes = NDArray[np.uint8]
+GAP, STRIP = 0.03, 0.1  # under a photo, as shares of its longer side
+STRIP_PIXELS = 640
+
+
+def framed(title: str, photo: str | Each, strip: str | Each, shape: tuple[int, ...], alt: str) -> Panel:
+    """A photo over a strip of its colours."""
+    height, width = shape[:2]
+    layout, side = picture_layout(photo, height, width), max(height, width)
+    layout["images"].append(layout["images"][0] | {"source": strip, "y": height + GAP * side, "sizey": STRIP * side})
+    layout["yaxis"]["range"] = [height + (GAP + STRIP) * side, 0]
+    return Panel(title, [], layout, alt=alt, width=1.25)
+
+
+def brightness(colours: Bytes) -> Vector:
+    return np.asarray(colours @ np.array([0.3, 0.59, 0.11]))
+
+
+def original_panel(pixels: Bytes) -> Panel:
+    colours = pixels.reshape(-1, 3)[np.linspace(0, pixels.size // 3 - 1, STRIP_PIXELS).astype(int)]
+    strip = encoded(colours[np.argsort(brightness(colours))][None], exact=True)
+    return framed("The photo, and some of its pixels", encoded(pixels), strip, pixels.shape, "The photo as it was.")
+
+
+def redrawn_panel(pictures: Sequence[Bytes], palettes: Sequence[Bytes], shape: tuple[int, ...]) -> Panel:
+    """For each frame, the pixels' colour numbers and the colours that they stand for."""
+    photos = [indexed(picture, palette) for picture, palette in zip(pictures, palettes, strict=True)]
+    orders = (np.argsort(brightness(palette)).astype(np.uint8) for palette in palettes)
+    strips = [
+        indexed(order.repeat(STRIP_PIXELS // len(order))[None], palette)
+        for order, palette in zip(orders, palettes, strict=True)
+    ]
+    return framed("In K colours, and its palette", Each(photos), Each(strips), shape, "The photo in K colours.")
+
+
+def trade_panel(K: Sequence[int], kilobytes: Vector, errors: dict[str, Vector], chosen: str) -> Panel:
+    """The error against the size, for each way of choosing the palette."""
+    traces = []
+    for (name, error), colour, symbol in zip(errors.items(), (MODEL, OTHER), ("circle", "diamond"), strict=True):
+        traces += [line(kilobytes, error, colour, width=2), dots(kilobytes, error, colour, name, symbol=symbol)]
+    highest = max(error.max() for error in errors.values()) or 1
+    above = np.max(list(errors.values()), axis=0) + highest / 16
+    traces += [label(kilobytes, above, [str(k) for k in K], MUTED, size=12), cursor(kilobytes, errors[chosen])]
+    layout = {
+        "xaxis": axis("Size (kB)", (-0.08 * kilobytes[-1], 1.08 * kilobytes[-1]), zeroline=False),
+        "yaxis": axis("Typical error, √J", (0, 1.12 * highest)),
+        "legend": LEGEND_ABOVE,
+        "margin": {"l": 46, "r": 4, "t": 4, "b": 40},
+    }
+    return Panel("Error against size, by K", traces, layout, alt="The error falls ever more slowly as the size grows.")
+
+
+def colour_space_panel(pixels: Bytes, palettes: Sequence[Matrix]) -> Panel:
+    """Some pixels as points in their own colours, and each frame's centroids among them."""
+
+    def points(colours: Matrix) -> list[str]:
+        return [f"rgb({red},{green},{blue})" for red, green, blue in colours.astype(int).tolist()]
+
+    some = pixels.reshape(-1, 3)[np.random.default_rng(0).integers(pixels.size // 3, size=500)].astype(float)
+    cloud = dots(some[:, 0], some[:, 2], points(some), size=5)
+    cloud["marker"]["line"] = {"color": MUTED, "width": 0.3}
+    x, y = (Each([palette[:, j].astype(float) for palette in palettes]) for j in (0, 2))
+    centroids = dots(x, y, Each([points(palette) for palette in palettes]), size=14)
+    centroids["marker"]["line"] = {"color": INK, "width": 2}
+    layout = {
+        "xaxis": axis("Red", (-12, 267), constrain="domain"),
+        "yaxis": axis("Blue", (-12, 267), scaleanchor="x", constrain="domain"),
+        "margin": {"l": 46, "r": 4, "t": 4, "b": 40},
+    }
+    return Panel("Pixels and centroids", [cloud, centroids], layout, alt="500 pixels by red and blue. Green is unseen.")
