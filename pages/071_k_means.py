@@ -113,7 +113,7 @@ def scene(trial: Trial[Fit]) -> Scene:
         note += f"{'. ' * bool(note)}K-means uses all {n:,} features. The chart flattens {len(rows)} examples by PCA."
     placing = steps and trial["touch"] == "centroids"
     points = [Points(list(range(trial["k"])), 1) if placing else Points(data.drawn.index.tolist())] * (n == 2)
-    note += " The points to edit are the starts." * (placing and n == 2)
+    note += " Here the points that you edit are the ringed starts." * (placing and n == 2)
     worked = int(np.sum(r.labels[2:, rows] != r.labels[1:-1, rows], axis=0).argmax())  # it changes cluster most
     ring = places[worked] if steps else None
     main = clusters.clusters_panel(
@@ -251,7 +251,7 @@ def judge_tissues(trial: Trial[Fit]) -> Verdict:
     share, blind = purity(counts), purity(counts.sum(axis=1, keepdims=True))
     return Verdict(
         "Exactly" if share == 1 else "Mostly" if share > 0.7 else "Hardly at all",
-        f"{percent(share)} of the samples are of their cluster's main tissue. One cluster would score {percent(blind)}.",
+        f"{percent(share)} are of their cluster's main tissue. One big cluster would score {percent(blind)}.",
     )
 
 

@@ -216,7 +216,7 @@ LESSON = SlowLesson(
             expected="It falls by about a quarter",
             why="Colours spread in three directions, and doubling K can halve the clusters along only one. Each "
             "doubling costs a bit for every pixel and buys less than the last, so the use decides where to stop.",
-            flipped_by={"k": 2},
+            flipped_by={"k": 1},
         ),
         Experiment(
             question="Space 64 colours evenly, without a look at the photo. How many does k-means need to do as well?",

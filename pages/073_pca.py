@@ -149,7 +149,8 @@ def recipe(trial: Trial[Fit], X: Matrix, note: str) -> Scene:
             f"Σ₁₂ = Σ₂₁ = the mean of x₁x₂ = {number(exact(b, np.sqrt(a * d)), 3)}"
         ),
         "Take the SVD of Σ. It gives the ellipse's axes, u⁽¹⁾ and u⁽²⁾, and the variance S along each.": (
-            f"u⁽¹⁾ = {pair(r.U[0])}, with S₁₁ = {number(r.S[0], 3)}\nu⁽²⁾ = {pair(r.U[1])}, with S₂₂ = {tidy(r, r.S[1])}"
+            f"u⁽¹⁾ = {pair(r.U[0])}, with S₁₁ = {number(r.S[0], 3)}\n"
+            f"u⁽²⁾ = {pair(r.U[1])}, with S₂₂ = {tidy(r, r.S[1])}"
         ),
         "Project. Keep only z, which is how far each example lies along u⁽¹⁾. Two numbers have become one.": (
             f"z = u⁽¹⁾ᵀx = {products(r.U[0], X[0])} = {number(z[0, 0], 3)}"

@@ -105,9 +105,12 @@ def closely(share: float) -> str:
 def scene(trial: Trial[Study]) -> Scene:
     r, data, n, share = trial.result, trial.data, len(trial.data.features), SHARES[trial["share"]]
     retained, needed = variance_retained(r.S)[: len(r.held_out)], fewest_components(r.S, share)
+    pictures = n >= 36 and (n**0.5).is_integer() and all(name.lower().startswith("pix") for name in data.features)
     film = Film("k =", r.sizes, sweeps="k", seconds=8)
     note = f"PCA is fitted on {r.m:,} of them, and the rest are held out. The features are "
     note += "scaled." if trial["scale"] else "not scaled."
+    if n > 2 and r.spread.max() > 10 * np.median(r.spread) and not pictures:
+        note += f" The units of {data.features[r.spread.argmax()]} swamp the rest: try scaling."
     if r.whole:
         return training_scene(trial, r.whole, film, note)
     if trial["view"] == "map":
@@ -123,7 +126,7 @@ def scene(trial: Trial[Study]) -> Scene:
             * bool(data.classes),
             note=note + f" The first {MOST_MAPPED:,} are drawn." * (len(r.Z) > MOST_MAPPED),
         )
-    if n >= 36 and (n**0.5).is_integer() and all(name.lower().startswith("pix") for name in data.features):
+    if pictures:
         images = (x * r.scaler.scale_ + r.scaler.mean_ for x in (r.originals, r.rebuilt))
         left, right = charts.rebuilt_images(*images), charts.component_images(r.U)
         note += " In a direction, blue adds ink and orange takes it away."

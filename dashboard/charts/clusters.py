@@ -7,16 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, label, line, span
-from dashboard.charts.palette import BEST, CLASSES, DATA, FOCUS, INK, MARKERS, MODEL, MUTED, PAPER, faint
+from dashboard.charts.palette import BEST, CLASSES, DATA, FOCUS, INK, MODEL, MUTED, PAPER, faint
 from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Panel, Points, Spec
 from dashboard.text import for_plotly
 from mlalgos.arrays import Matrix, Vector
 
-# Plotly's numbers for MARKERS, so that a frame's markers travel at a byte each.
+# Plotly's numbers for the palette's markers, so that a frame's markers travel at a byte each.
 SYMBOLS = np.array([0, 5, 1, 2, 4, 6, 3, 17, 13, 25], np.uint8)
 SCALE = [[(k + edge) / 11, colour] for k, colour in enumerate([*CLASSES, DATA]) for edge in (0, 1)]
-assert len(SYMBOLS) == len(MARKERS)
 
 
 def true_to_scale(names: Sequence[str], extent: Matrix, scale: Any = (1, 1)) -> Spec:

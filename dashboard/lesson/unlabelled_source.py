@@ -83,7 +83,7 @@ class Unlabelled(Tables):
         return f"at least {self.fewest} columns of numbers that vary"
 
     def targets(self, dataset: Dataset) -> list[str]:
-        useful = [name for name, classes in dataset.labels.items() if self.compares and classes.codes.any()]
+        useful = list(dataset.labels) if self.compares and dataset.noun != "point" else []  # made-up points have none
         return [
             *useful,
             next(name for k in range(MAX_COLUMNS + 1) if (name := NO_CLASS + " " * k) not in dataset.table),
