@@ -168,7 +168,7 @@ def arithmetic(r: Fit, raw: Matrix, row: int) -> list[str]:
     for t, (mu, labels) in enumerate(zip(r.centroids, r.labels, strict=True)):
         k, members = labels[row], raw[labels == labels[row]]
         if t % 2:
-            squares = ", ".join(number(exact(d, np.sum(mu**2) / 1e9), 3) for d in np.sum((x - mu) ** 2, axis=1))
+            squares = ", ".join(number(exact(d, float(np.sum(mu**2)) / 1e9), 3) for d in np.sum((x - mu) ** 2, axis=1))
             lines.append(f"The worked example is x = {spelt(raw[row])}.\n‖x − μₖ‖² = {squares}, so c = {k + 1}.")
         elif t:
             mean = f"{spelt(members.sum(axis=0))} ÷ {len(members)} = {spelt(r.scaler.inverse_transform(mu)[k])}"

@@ -87,7 +87,12 @@ def turning(trial: Trial[Fit], X: Matrix, note: str) -> Scene:
     best = through(mu, reach * r.U[0], BEST, "PCA", dash="dash", width=2)
     yours = [gaps(raw, feet, MODEL), through(mu, reach * lines, MODEL, "your line"), best]
     upright = gaps(raw, mu + s * X[:, :1] * [1, r.slope], OTHER)
-    regression = [dots(*raw.T, DATA, size=7), upright, through(mu, reach * fitted[0], OTHER, "regression"), best]
+    regression = [
+        dots(raw[:, 0], raw[:, 1], DATA, size=7),
+        upright,
+        through(mu, reach * fitted[0], OTHER, "regression"),
+        best,
+    ]
     marks = np.array([[r.angle, r.S[1]], [regression_angle(r), projection_error(r.X, fitted)]])
     total, first = r.S.sum(), X[0]
     return Scene(

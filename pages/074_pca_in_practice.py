@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from dashboard import navigation
 from dashboard.charts import components as charts
@@ -46,7 +47,7 @@ class Study:
     whole: Score | None  # on every feature, with λ
 
 
-def scored(X: Matrix, y: Vector, training: Vector, lam: float) -> Score:
+def scored(X: Matrix, y: Vector, training: NDArray[np.bool_], lam: float) -> Score:
     model, began = LogisticRegression(lam=lam, solver="lbfgs", n_steps=MAX_STEPS, tol=1e-3), perf_counter()
     model.fit(X[training], y[training])
     seconds, right = (perf_counter() - began) / max(model.n_steps_, 1), model.predict(X) == y
@@ -72,7 +73,8 @@ def prepare(
         raise InputError("The training examples are all the same, so there is no variance to retain.")
     held_out = np.cumsum(np.sum(Z[~training] ** 2, axis=0)) / (np.sum(X[~training] ** 2) or 1)
     sizes = sorted({min(k, len(U)) for k in SIZES} | {fewest_components(S, share) for share in SHARES.values()})
-    few = np.resize(np.flatnonzero(~training)[:: max(np.sum(~training) // 8, 1)], 8)
+    spare = np.flatnonzero(~training)
+    few = np.resize([*spare[np.unique(y[spare], return_index=True)[1]], *spare[1:9]], 8)  # one of each class first
     rebuilt = np.array([reconstruct(Z[few, :k], U[:k]) for k in sizes], np.float32)
     reduced, whole = [], None
     if view == "train":

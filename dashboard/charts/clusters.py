@@ -45,7 +45,7 @@ def examples_panel(data: Sample, title: str, over: Sequence[Spec] = (), scale: A
 def cluster_dots(places: Matrix, labels: NDArray[Any]) -> Spec:
     """Each example in its cluster's colour and marker, with a row of labels for each frame. −1 is no cluster."""
     codes = np.where(labels < 0, 10, labels).astype(np.uint8)
-    spec = dots(*places.T, Each(codes), size=8 if len(places) <= 200 else 7, hoverinfo="skip")
+    spec = dots(places[:, 0], places[:, 1], Each(codes), size=8 if len(places) <= 200 else 7, hoverinfo="skip")
     spec["marker"] |= {"colorscale": SCALE, "cmin": -0.5, "cmax": 10.5, "symbol": Each(SYMBOLS[codes % 10])}
     spec["marker"]["opacity"] = 0.8
     return spec
@@ -62,7 +62,8 @@ def centroid_marks(centroids: Sequence[Matrix]) -> list[Spec]:
 def trails(path: Matrix) -> Spec:
     """The way that each centroid has come, from (frames, K, 2) places."""
     so_far = [np.vstack([path[: t + 1 : 2], path[t : t + 1], np.nan * path[:1]]) for t in range(len(path))]
-    return line(*(Each([frame[..., j].T.ravel() for frame in so_far]) for j in (0, 1)), INK, width=1.5)
+    x, y = (Each([frame[..., j].T.ravel() for frame in so_far]) for j in (0, 1))
+    return line(x, y, INK, width=1.5)
 
 
 def clusters_panel(
@@ -79,7 +80,10 @@ def clusters_panel(
     """Trace 0 is the examples. With `travelled`, trace 1 is where the centroids started."""
     traces = [cluster_dots(places, labels)]
     if travelled:
-        traces += [dots(*centroids[0].T, INK, "start", size=13, symbol="circle-open"), trails(np.array(centroids))]
+        traces += [
+            dots(centroids[0][:, 0], centroids[0][:, 1], INK, "start", size=13, symbol="circle-open"),
+            trails(np.array(centroids)),
+        ]
     if ring is not None:
         traces.append(dots(ring[:1], ring[1:], FOCUS, "worked example", size=15, symbol="square-open"))
     alt = f"{len(places)} examples, in the colours of their nearest centroids."

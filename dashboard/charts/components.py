@@ -123,7 +123,8 @@ def map_panel(Z: Matrix, known: NDArray[np.int_], classes: Sequence[str]) -> Pan
     """The examples by their two or three columns of z, and by class where that is known."""
     names, traces = [f"z{subscript(j + 1)}" for j in range(Z.shape[1])], []
     for k in np.unique(known):
-        z, colour, name = Z[known == k].T, *((CLASSES[k], classes[k]) if k >= 0 else (DATA, ""))
+        z = Z[known == k].T
+        colour, name = (CLASSES[k], classes[k]) if k >= 0 else (DATA, "")
         spec = dots(z[0], z[1], colour, name, size=7, symbol=MARKERS[max(k, 0)], hoverinfo="name" if name else "x+y")
         if len(z) == 3:
             spec |= {"type": "scatter3d", "z": z[2], "marker": {"color": colour, "size": 3, "symbol": SOLIDS[k % 3]}}

@@ -64,10 +64,10 @@ def trade_panel(K: Sequence[int], kilobytes: Vector, errors: dict[str, Vector], 
     return Panel("Error against size, by K", traces, layout, alt="The error falls ever more slowly as the size grows.")
 
 
-def colour_space_panel(pixels: Bytes, palettes: Sequence[Matrix]) -> Panel:
+def colour_space_panel(pixels: Bytes, palettes: Sequence[Bytes]) -> Panel:
     """Some pixels as points in their own colours, and each frame's centroids among them."""
 
-    def points(colours: Matrix) -> list[str]:
+    def points(colours: Matrix | Bytes) -> list[str]:
         return [f"rgb({red},{green},{blue})" for red, green, blue in colours.astype(int).tolist()]
 
     some = pixels.reshape(-1, 3)[np.random.default_rng(0).integers(pixels.size // 3, size=500)].astype(float)

@@ -55,14 +55,14 @@ def normalised_panel(X: Matrix, U: Matrix, S: Vector, approx: Matrix, names: Seq
     turn = np.linspace(0, 2 * np.pi, 80)
     arms = 2 * np.sqrt(S)[:, None] * U
     ellipse = np.column_stack([np.cos(turn), np.sin(turn)]) @ arms
-    arrow = {"mode": "lines+markers", "marker": {"symbol": "arrow", "size": [0, 14], "angleref": "previous"}}
+    arrow: Spec = {"mode": "lines+markers", "marker": {"symbol": "arrow", "size": [0, 14], "angleref": "previous"}}
     traces = [
-        dots(*X.T, faint(DATA, 0.7), size=7),
-        from_step(2, line(*ellipse.T, COST, "Σ", width=2)),
+        dots(X[:, 0], X[:, 1], faint(DATA, 0.7), size=7),
+        from_step(2, line(ellipse[:, 0], ellipse[:, 1], COST, "Σ", width=2)),
         from_step(4, gaps(X, approx, BEST)),
-        from_step(3, line(*np.outer(arms[0], [0, 1]), BEST, "u⁽¹⁾", width=3, **arrow)),
-        from_step(3, line(*np.outer(arms[1], [0, 1]), OTHER, "u⁽²⁾", width=3, **arrow)),
-        from_step(4, dots(*approx.T, BEST, size=6, symbol="diamond")),
+        from_step(3, line([0, arms[0, 0]], [0, arms[0, 1]], BEST, "u⁽¹⁾", width=3, **arrow)),
+        from_step(3, line([0, arms[1, 0]], [0, arms[1, 1]], OTHER, "u⁽²⁾", width=3, **arrow)),
+        from_step(4, dots(approx[:, 0], approx[:, 1], BEST, size=6, symbol="diamond")),
         dots(X[:1, 0], X[:1, 1], FOCUS, "worked example", size=15, symbol="square-open"),
     ]
     layout = true_to_scale(names, np.vstack([X, ellipse, approx]))
@@ -75,6 +75,6 @@ def rebuilt(X: Matrix, approx: Matrix) -> list[Spec]:
     """Step 5, to draw over the examples in their own units."""
     return [
         from_step(5, gaps(X, approx, BEST)),
-        from_step(5, dots(*approx.T, BEST, "rebuilt from z", size=6, symbol="diamond")),
+        from_step(5, dots(approx[:, 0], approx[:, 1], BEST, "rebuilt from z", size=6, symbol="diamond")),
         dots(X[:1, 0], X[:1, 1], FOCUS, size=15, symbol="square-open"),
     ]

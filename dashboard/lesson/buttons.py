@@ -14,7 +14,7 @@ class Again(Seed):
     """Counts the presses, so that each one gives a new random draw."""
 
     def draw(self, key: str, value: Any, report: Report, trial: Trial[Any] | None) -> None:
-        press = {"on_click": report, "args": ((value + 1) % 10**9,)}
+        press: dict[str, Any] = {"on_click": report, "args": ((value + 1) % 10**9,)}
         st.button(self.label, key=key, icon=":material/casino:", width="stretch", **press)
 
 
