@@ -202,9 +202,9 @@ class KMeans(Model):
             labels, finished = np.empty((len(starts), len(X)), np.int32), np.empty(len(starts), bool)
             for t, now in enumerate(islice(lloyd(X, starts, self._weights, self.tol), self.n_steps + 1)):
                 trail.append(now._replace(labels=now.labels[:0].copy()))
-                if (ending := now.finished | (t == self.n_steps)).any():
-                    for kept, values in zip((last, labels, J, finished), now[1:], strict=True):
-                        kept[now.runs[ending]] = values[ending]
+                if len(done := now.runs[ending := now.finished | (t == self.n_steps)]):
+                    last[done], labels[done] = now.centroids[ending], now.labels[ending]
+                    J[done], finished[done] = now.cost[ending], now.finished[ending]
             if J[best := int(J.argmin())] < lowest:
                 lowest, self.labels_ = J[best], labels[best].astype(int)
                 history = self._history(trail, best, finished[best])

@@ -61,7 +61,7 @@ def signed(U: Matrix) -> Matrix:
 
 def mean_and_covariance(X: Matrix) -> tuple[Vector, Matrix]:
     """μ and Σ of uncentred examples. Σ = 1/m XᵀX − μμᵀ spares a copy of X, unless μ would swamp it."""
-    mu = np.ones(len(X)) @ X / len(X)
+    mu: Vector = np.ones(len(X)) @ X / len(X)
     Sigma = covariance(X) - np.outer(mu, mu)
     if (mu**2 <= 100 * Sigma.diagonal()).all():
         return mu, Sigma

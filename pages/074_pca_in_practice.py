@@ -247,14 +247,13 @@ def judge_held_out(trial: Trial[Study]) -> Verdict:
 
 
 def judge_cure(trial: Trial[Study]) -> Verdict:
-    r, t = trial.result, frame_of(trial)
+    r, t = trial.result, int(np.argmax([score.held_out for score in trial.result.reduced]))
     assert r.whole
     reduced, regularised = r.reduced[t].held_out, r.whole.held_out
     return Verdict(
         "Regularising" if regularised > reduced else "PCA, or it is a tie",
-        f"On held-out examples, PCA with k = {r.sizes[t]} gets {closely(reduced)} right, and λ = "
-        f"{number(trial['lam'])} gets {closely(regularised)}. The best k here gets "
-        f"{closely(max(score.held_out for score in r.reduced))}.",
+        f"On held-out examples, PCA's best k, {r.sizes[t]}, gets {closely(reduced)} right, and λ = "
+        f"{number(trial['lam'])} gets {closely(regularised)}.",
     )
 
 
@@ -311,7 +310,7 @@ LESSON = SlowLesson(
         ),
         Experiment(
             question="With every feature and no λ, the classifier over-fits. Which does better on held-out examples: "
-            "cutting down to 30 components, or regularising?",
+            "cutting down to the best number of components, or regularising?",
             answers=["PCA, or it is a tie", "Regularising"],
             settings={"view": "train"},
             judge=judge_cure,

@@ -141,7 +141,7 @@ def comparison_panel(counts: Sequence[NDArray[np.int_]], classes: Sequence[str])
     discs["marker"] |= {"size": Each(sizes.astype(np.uint8)), "opacity": 1}
     written = label(column + 1, row, Each([[str(n or "") for n in frame] for frame in cells]), size=12)
     names = [for_plotly(name, 11) for name in classes]
-    rows = {"tickvals": list(range(len(names))), "ticktext": names, "tickfont": {"size": 12, "color": MUTED}}
+    rows: Spec = {"tickvals": list(range(len(names))), "ticktext": names, "tickfont": {"size": 12, "color": MUTED}}
     layout = {
         "xaxis": axis("Cluster", (0.4, K + 0.6), dtick=1, fixedrange=True, tickangle=0),
         "yaxis": axis("", (len(names) - 0.5, -0.5), zeroline=False, fixedrange=True, **rows),

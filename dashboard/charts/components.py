@@ -73,7 +73,7 @@ def component_images(U: Matrix) -> Panel:
 
 
 def feature_axis(names: Sequence[str]) -> Spec:
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [for_plotly(name, 14) for name in names]}
+    ticks: Spec = {"tickvals": list(range(len(names))), "ticktext": [for_plotly(name, 14) for name in names]}
     return axis("", (len(names) - 0.4, -0.6), zeroline=False, tickfont={"size": 9 if len(names) > 15 else 12}, **ticks)
 
 
@@ -133,7 +133,7 @@ def map_panel(Z: Matrix, known: NDArray[np.int_], classes: Sequence[str]) -> Pan
     if len(names) == 3:
         walls = {"gridcolor": GRID, "zerolinecolor": MUTED, "showticklabels": False, "showspikes": False}
         axes = {f"{letter}axis": {"title": {"text": name}, **walls} for letter, name in zip("xyz", names, strict=True)}
-        view = {"aspectmode": "data", "camera": {"eye": {"x": 1.15, "y": 1.15, "z": 0.6}}}
+        view = {"aspectmode": "data", "camera": {"eye": {"x": 1.4, "y": 1.4, "z": 0.6}, "center": {"z": -0.15}}}
         layout = {"scene": axes | view, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
     layout["legend"] = {"x": 1, "y": 1, "itemsizing": "constant"}
     title = f"Every example as {len(names)} numbers" + ": drag to turn" * (len(names) == 3)

@@ -23,8 +23,8 @@ def address(image: Image.Image, kind: str) -> str:
 def encoded(pixels: NDArray[np.uint8], *, exact: bool = False) -> str:
     """A grey or RGB picture as an address. With `exact` it is a full-size PNG, and otherwise a JPEG."""
     image = Image.fromarray(pixels)
-    if not exact:
-        image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    if not exact and (shrink := LONGEST_SIDE / max(image.size)) < 1:  # `thumbnail` can leave a thin one no rows
+        image = image.resize((max(round(image.width * shrink), 1), max(round(image.height * shrink), 1)))
     return address(image, "png" if exact else "jpeg")
 
 

@@ -80,7 +80,7 @@ def test_more_colours_always_lower_the_error():
     assert (np.diff(trial_of("image_compression").result.way.J) < 0).all()
 
 
-@pytest.mark.parametrize(("size", "colours"), [((1, 1), 1), ((1000, 1), 3), ((30, 20), 5)])
+@pytest.mark.parametrize(("size", "colours"), [((1, 1), 1), ((1000, 1), 3), ((1, 1000), 3), ((30, 20), 5)])
 def test_a_photo_of_few_colours_comes_back_exactly(size, colours):
     pixels = (np.arange(size[0] * size[1]) % colours * 50).astype(np.uint8).reshape(size)
     Image.fromarray(pixels).save(file := BytesIO(), "png")
