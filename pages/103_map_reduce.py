@@ -72,7 +72,8 @@ def run(data: pd.DataFrame, workers: int, copies: int, shards: str, reduce: str)
             steps = list(islice(gradient_descent(objective, start, alone.learning_rate_), STEPS + 1))
 
         message = quickest_of(20, Sharded([partial(repeated, X[:1], y[:1], 1)], crew))[0].seconds
-        tried = [quickest_of(3, Sharded(split([1] * k), crew)) for k in range(1, min(MOST_WORKERS, len(y)) + 1)]
+        tries = 3 if copies > 10 else 12  # a very short time needs more of them
+        tried = [quickest_of(tries, Sharded(split([1] * k), crew)) for k in range(1, min(MOST_WORKERS, len(y)) + 1)]
     real = [best for best, *_ in tried if len({shift.worker for shift in best.shifts}) == len(best.shifts)]
     quickest = {len(each.shifts): each.seconds for each in real}
     work = min(each.shifts[0].seconds for each in tried[0])
