@@ -125,10 +125,10 @@ def learning_curve(
     for rows, cv_rows in pairs:
         y_train, y_cv = y[rows], y[cv_rows]
         if shortcut is not None:
-            seen, scaler = shortcut[rows[: ms[-1]]], next((s for s in steps if type(s) is Scaler), None)
+            seen, scaler = shortcut.take(rows[: ms[-1]], axis=0), next((s for s in steps if type(s) is Scaler), None)
             theta = along_m(seen, y_train[: ms[-1]], ms, steps[-1].lam, scaler)
             own = (seen[:m] @ row[1:] + row[0] for m, row in zip(ms, theta, strict=True))
-            both = zip(own, lines(theta, shortcut[cv_rows]), strict=True)
+            both = zip(own, lines(theta, shortcut.take(cv_rows, axis=0)), strict=True)
         else:
             unseen = X.take(cv_rows, axis=0)
             fits = ((first := X.take(rows[:m], axis=0), train(steps, first, y_train[:m])) for m in ms)

@@ -52,13 +52,17 @@ def powers(x: Matrix, degree: int) -> Matrix:
     return np.vander(x.ravel(), degree + 1, increasing=True).reshape(*x.shape, -1)
 
 
-def running_gram(X: Matrix, sizes: NDArray[np.intp]) -> tuple[Matrix, Matrix]:
-    """μ and (X − μ)ᵀ(X − μ) of the first m rows, for each m in rising sizes. Each row is read once."""
-    offsets = X[: sizes[-1]] - X[0]  # measuring from a row that every fit uses keeps the sums small
-    starts = np.append(0, sizes[:-1])
-    means = np.cumsum(np.add.reduceat(offsets, starts), axis=0) / sizes[:, None]
-    gram = np.cumsum([offsets[a:b].T @ offsets[a:b] for a, b in pairwise([0, *sizes])], axis=0)
-    return X[0] + means, gram - sizes[:, None, None] * means[:, :, None] * means[:, None, :]
+def running_gram(X: Matrix, y: Vector, sizes: NDArray[np.intp]) -> tuple[Matrix, Matrix]:
+    """μ and (A − μ)ᵀ(A − μ) for the first m rows of A = [X y], for each m in rising sizes. Each row is read once."""
+    blocks = []
+    for a, b in pairwise([0, *sizes]):
+        A = np.ones((b - a, X.shape[1] + 2))  # the column of ones makes AᵀA hold the columns' sums too
+        np.subtract(X[a:b], X[0], out=A[:, 1:-1])  # measuring from a row that every fit uses keeps the sums small
+        A[:, -1] = y[a:b] - y[0]
+        blocks.append(A.T @ A)
+    gram = np.cumsum(blocks, axis=0)
+    means = gram[:, 0, 1:] / sizes[:, None]
+    return np.append(X[0], y[0]) + means, gram[:, 1:, 1:] - gram[:, 1:, :1] * means[:, None, :]
 
 
 def along_m(X: Matrix, y: Vector, sizes: NDArray[np.intp], lam: float, scaler: Scaler | None = None) -> Matrix:
@@ -67,7 +71,7 @@ def along_m(X: Matrix, y: Vector, sizes: NDArray[np.intp], lam: float, scaler: S
     Dividing xⱼ by its standard deviation sⱼ is the same as charging λsⱼ² for θⱼ², so a scaler costs nothing.
     """
     n = X.shape[1]
-    means, both = running_gram(np.column_stack([X, y]), sizes)
+    means, both = running_gram(X, y, sizes)
     gram, Xy = both[:, :n, :n], both[:, :n, n]
     squares = gram.diagonal(axis1=1, axis2=2)
     varies = squares > sizes[:, None] * (np.finfo(float).eps * means[:, :n]) ** 2

@@ -14,6 +14,7 @@ from dashboard.intake.datasets import AREA
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict
 from dashboard.lesson.curve_source import Curved
 from dashboard.lesson.either_source import HeldOut
+from dashboard.lesson.listed_choice import Listed
 from dashboard.stage import Each, Film, Panel, Scene
 from dashboard.text import exact_cost, number, percent, plus, tex
 from mlalgos.arrays import Matrix, Vector
@@ -220,19 +221,16 @@ LESSON = Lesson(
     "keep a third part untouched to tell you how good it really is.",
     source=HeldOut(Curved((AREA,), rows=50, max_rows=200), spare=1_000),
     controls=[
-        Choice(
+        Listed(
             "choose",
             "Choose the degree on",
             "cross-validation",
-            {
-                "training": "The training set (70:30)",
-                "test": "The test set (70:30)",
-                "cross-validation": "Cross-validation (60:20:20)",
-            },
+            {part: f"The {part} set" for part in SHARES},
+            ["Split 70:30", "Split 70:30", "Split 60:20:20"],
         ),
         Slider("highest", "Try degrees from 1 to", 10, range(1, 11)),
         Choice("play", "Play through", "degrees", {"degrees": "The degrees", "splits": "The splits"}),
-        Sweep("degree", "Degree", 4, range(1, 11)),
+        Sweep("degree", "Degree", 3, range(1, 11)),
     ],
     beside=["rows"],
     run=run,
