@@ -23,6 +23,7 @@ from dashboard.lesson import (
 )
 from dashboard.lesson.either_source import HeldOut
 from dashboard.lesson.listed_choice import Listed
+from dashboard.lesson.slow import SlowLesson
 from dashboard.stage import Each, Film, Handle, Panel, Scene
 from dashboard.text import count, number, percent, plus, tex
 from mlalgos import LinearRegression, LogisticRegression, Scaler
@@ -51,9 +52,7 @@ class Learning:
     ring: Vector
 
 
-def run(
-    data: pd.DataFrame, task: str, scramble: bool, view: str, ring: tuple[float, ...], cell: tuple[float, ...]
-) -> Learning:
+def prepare(data: pd.DataFrame, task: str, scramble: bool) -> Learning:
     rows, held_out = data.to_numpy()[:, :3], data.to_numpy()[:, 3] == 1
     examples = rows[~held_out][np.concatenate(split(int(np.sum(~held_out))))]
     unseen = rows[held_out] if held_out.any() else examples.copy()
@@ -75,11 +74,14 @@ def run(
         sizes = growing_sizes(int(np.argmax(y != y[0])) + 1, len(X), 20)  # from when two kinds have been seen
         hypotheses = [train([Scaler(), LogisticRegression(lam=0.1, tol=1e-5)], X[:m], y[:m]) for m in sizes]
         P = [100 * (1 - error_rate(unseen[:, 2], h.predict(unseen[:, :2]))) for h in hypotheses]
-    low, high = rows[:, :2].min(axis=0), rows[:, :2].max(axis=0)
-    place = np.array(ring or [float(f"{value:.3g}") for value in low + (high - low) * [0.42, 0.85]])
-    return Learning(
-        examples, unseen, sizes, hypotheses, np.array(P), np.clip(place, 3 * low - 2 * high, 3 * high - 2 * low)
-    )
+    return Learning(examples, unseen, sizes, hypotheses, np.array(P), np.zeros(2))
+
+
+def run(learning: Learning, view: str, ring: tuple[float, ...], cell: tuple[float, ...]) -> Learning:
+    """Put the ring where it was dragged to, or else at a round place among the examples."""
+    low, high = learning.examples[:, :2].min(axis=0), learning.examples[:, :2].max(axis=0)
+    place = ring or [float(f"{value:.3g}") for value in low + (high - low) * [0.42, 0.85]]
+    return replace(learning, ring=np.array(place))
 
 
 def numbers(r: Learning) -> dict[str, float]:
@@ -246,7 +248,7 @@ def judge_groups(trial: Trial[Learning]) -> Verdict:
     )
 
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="What is machine learning?",
     question="Can a program tell penguins apart, if nobody tells it how?",
     intro="Nobody wrote the rule below: it was learnt from examples. Press play to watch it learn, drag the ring to "
@@ -277,6 +279,7 @@ LESSON = Lesson(
         Numbers("ring", "The ring", (), lambda _: {}, 2, when=lambda _: False),
         Numbers("cell", "The cell", (), lambda _: {}, 2, when=lambda _: False),
     ],
+    prepare=prepare,
     run=run,
     scene=scene,
     experiments=[
@@ -315,7 +318,7 @@ LESSON = Lesson(
     maths=maths,
     slip="x⁽²⁾ is not x squared: it is the second example. And labels, not people watching, are what make learning "
     "supervised.",
-    code=lambda t: [train, *{"regression": [hypothesis], "classification": [error_rate]}.get(t["task"], [])],
+    code=lambda t: [train, {"regression": hypothesis, "classification": error_rate}.get(t["task"], KMeans.predict)],
     numbers=numbers,
     table=table,
     extra=lambda _: kinds_of_learning.draw(),

@@ -19,10 +19,10 @@ def hypothesis_panel(
     data: Sample, task: str, fits: Sequence[Trained], seen: Sequence[Matrix], ring: Vector, scrambled: bool
 ) -> Panel:
     """For each frame, h and the examples seen so far. Those still to come are faint."""
-    plane = plane_of(data, 90)
+    plane = plane_of(data, 76)
     under: list[Spec] = []
 
-    def marks(groups: list[Matrix], colour: str, name: str = "", symbol: str = "circle", size: float = 9) -> Spec:
+    def marks(groups: Sequence[Matrix], colour: str, name: str = "", symbol: str = "circle", size: float = 9) -> Spec:
         x, y = (Each([group[:, j] for group in groups]) for j in (0, 1))
         return dots(x, y, colour, name, symbol=symbol, size=size * (1.25 if "triangle" in symbol else 1))
 
