@@ -80,7 +80,7 @@ def prepare(data: pd.DataFrame, task: str, scramble: bool) -> Learning:
 def run(learning: Learning, view: str, ring: tuple[float, ...], cell: tuple[float, ...]) -> Learning:
     """Put the ring where it was dragged to, or else at a round place among the examples."""
     low, high = learning.examples[:, :2].min(axis=0), learning.examples[:, :2].max(axis=0)
-    place = ring or [float(f"{value:.3g}") for value in low + (high - low) * [0.42, 0.85]]
+    place = ring or [float(f"{value:.3g}") for value in low + (high - low) * [0.3, 0.95]]
     return replace(learning, ring=np.array(place))
 
 

@@ -153,7 +153,7 @@ def scene(trial: Trial[Study]) -> Scene:
 def fits_panel(trial: Trial[Study]) -> Panel:
     r = trial.result
     x, y = (Each([values[: min(m, 500)] for m in r.sizes]) for values in r.first)
-    seen = charts.part_dots("training", x, y, size=7) | {"showlegend": False, "opacity": 0.75}
+    seen = charts.part_dots("training", x, y, size=8) | {"showlegend": False}
     fits = [line(r.grid, Each(charts.on_chart(trial.data, h)), COLOURS[name], name) for name, h in r.fits.items()]
     return charts.backdrop(trial.data, "The fits to m examples", [seen, *fits], width=1.15)
 

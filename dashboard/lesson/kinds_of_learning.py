@@ -64,8 +64,9 @@ def sorter(key: str) -> None:
         plain(f"You sorted {right} of {len(CASES)} correctly.")
         st.button("Sort them again", on_click=given.clear)
     for answer, case in list(zip(given, CASES, strict=False))[-1:]:
-        lead = "Yes, that was" if answer == case.kind else f"Not {answer.lower()}: that was"
-        plain(f"{lead} {case.kind.lower()}. {case.why}", "good" if answer == case.kind else "warn")
+        truth = f"number {len(given)} was {case.kind.lower()}"
+        verdict = f"Yes, {truth}" if answer == case.kind else f"No, {truth}, not {answer.lower()}"
+        plain(f"{verdict}. {case.why}", "good" if answer == case.kind else "warn")
 
 
 def draw() -> None:

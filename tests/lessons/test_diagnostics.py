@@ -58,7 +58,7 @@ def test_the_sorting_game_covers_every_kind_and_keeps_score():
     next(button for button in app.button if button.label == "Regression").click()
     words = " ".join(element.proto.body for element in rerun(app).get("html"))
     assert "You sorted 7 of 8" in words
-    assert "Not regression: that was clustering." in words
+    assert "No, number 8 was clustering, not regression." in words
 
 
 @pytest.mark.parametrize("seed", range(3))
