@@ -14,7 +14,6 @@ from dashboard.lesson import (
     Classes,
     Experiment,
     Formula,
-    Lesson,
     Numbers,
     Toggle,
     Trial,
