@@ -1,0 +1,73 @@
+"""What the networks see: not the pixels, but how much edge runs each way in each small cell."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mlalgos.arrays import Matrix
+
+CELL = 4  # pixels
+DIRECTIONS = 8
+FAINT = 0.012  # the change in brightness, out of 1, below which an edge is taken for noise
+
+
+def edges(grey: Matrix) -> Iterator[Matrix]:
+    """How fast the picture brightens in each of eight directions. Every slope is shared between the nearest two."""
+    padded = np.pad(grey, 1, mode="edge")
+    gx, gy = padded[1:-1, 2:] - padded[1:-1, :-2], padded[2:, 1:-1] - padded[:-2, 1:-1]
+    for _ in range(4):
+        yield np.maximum(gx - np.abs(gy), 0)
+        yield np.maximum(np.minimum(gx, gy), 0) * 2**0.5
+        gx, gy = gy, -gx  # a quarter turn
+
+
+def pooled(values: Matrix) -> Matrix:
+    """One row for every CELL rows: their mean, blended with their neighbours so that a small shift changes little."""
+    rows, half = len(values) // CELL, CELL // 2
+    padded = np.concatenate([values[:1]] * half + [values] + [values[-1:]] * half)
+    total = np.zeros((rows, *values.shape[1:]), np.float32)
+    for k in range(CELL):
+        near, far = padded[k::CELL][:rows], padded[2 * CELL - 1 - k :: CELL][:rows]
+        total += (k + 0.5) / CELL**2 * (near + far)
+    return total
+
+
+def running_mean(values: Matrix, reach: int) -> Matrix:
+    """The mean of each row and the `reach` rows on either side of it."""
+    padded = np.concatenate([values[:1]] * (reach + 1) + [values] + [values[-1:]] * reach)
+    sums = padded.cumsum(axis=0, dtype=float)
+    return ((sums[2 * reach + 1 :] - sums[: len(values)]) / (2 * reach + 1)).astype(np.float32)
+
+
+def cells(grey: Matrix) -> Matrix:
+    """(rows, columns, 8): each cell's edges over those of its neighbourhood, so that contrast does not matter."""
+    strength = np.stack([pooled(pooled(edge).T.copy()).T for edge in edges(grey)])
+    around = running_mean(running_mean(strength.sum(axis=0), 1).T, 2).T
+    return np.ascontiguousarray(np.sqrt(strength / (around + FAINT)).transpose(1, 2, 0))
+
+
+def windows(grid: Matrix, rows: int, columns: int) -> Matrix:
+    """The window of rows × columns cells round each cell's top left corner, with blank cells beyond the picture."""
+    padded = np.pad(grid, ((rows // 2, rows // 2 - 1), (columns // 2, columns // 2 - 1), (0, 0)))
+    return np.lib.stride_tricks.sliding_window_view(padded, (rows, columns, grid.shape[2]))[:, :, 0]
+
+
+def profile(strip: Matrix) -> Matrix:
+    """Running totals, along a strip of text, of each row of cells' eight edges and its ink: (columns + 1, rows, 9)."""
+    strength = pooled(np.stack(list(edges(strip)), axis=2)).transpose(1, 0, 2)
+    shade = pooled(strip).T
+    middle, reach = slice(2, -2), len(strip) // 2
+    around = running_mean(strength[:, middle].sum(axis=2).mean(axis=1), reach)
+    around = (around + 0.3 * around.mean() + FAINT / 2)[:, None]
+    ink = np.clip(0.5 + (running_mean(shade[:, middle].mean(axis=1), reach)[:, None] - shade) / (4 * around), 0, 1.5)
+    both = running_mean(np.concatenate([strength / around[..., None], ink[..., None] ** 2], axis=2), 1)
+    return np.concatenate([np.zeros_like(both[:1]), both.cumsum(axis=0)])
+
+
+def bands(totals: Matrix, borders: Matrix) -> Matrix:
+    """For each row of borders, a row of features: the profile's mean between each border and the next."""
+    inside = np.clip(borders, 0, len(totals) - 1.001).astype(np.float32)
+    flat, whole = totals.reshape(len(totals), -1), inside.astype(np.intp)
+    at = flat[whole] + (inside % 1)[..., None] * np.diff(flat, axis=0)[whole]
+    means = np.diff(at, axis=1) / np.diff(borders).astype(np.float32)[..., None]
+    return np.sqrt(np.maximum(means, 0)).reshape(len(borders), (borders.shape[1] - 1) * flat.shape[1])
