@@ -10,7 +10,7 @@ from dashboard.stage import Each, Handle, Panel, Spec
 from dashboard.text import number
 from mlalgos.arrays import Matrix
 
-STARS = [[0, faint(FOCUS, 0.04)], [1, faint(FOCUS, 0.62)]]  # from 0 stars to 5
+STARS = [[0, faint(FOCUS, 0.02)], [1, faint(FOCUS, 0.4)]]  # from 0 stars to 5
 
 
 def tenths(value: float) -> str:
@@ -43,7 +43,7 @@ def table_panel(
     traces = [
         shading(np.arange(float(len(users))), rows.astype(float), predicted, xgap=2, ygap=2),
         label(j, i, [f"<b>{stars:.0f}</b>" for stars in Y[i, j]], size=15),
-        label(gap_j, gap_i, guesses, MODEL, size=14),
+        label(gap_j, gap_i, guesses, MODEL),
     ]
     for column, values in enumerate(features.values(), len(users)):
         traces.append(label(np.full(len(rows), column), rows, [number(value) for value in values], MUTED))
@@ -98,10 +98,12 @@ def taste_panel(user: str, films: Sequence[str], names: Sequence[str], X: Matrix
 def learnt_panel(films: Sequence[str], users: Sequence[str], X: Matrix, Theta: Matrix) -> Panel:
     """The first two learnt features: a dot for each film and a spoke for each user, frame by frame."""
     X, Theta = (np.concatenate([side, np.zeros_like(side)], axis=2)[..., :2] for side in (X, Theta))
-    reach = 1.3 * max(abs(X).max(), abs(Theta).max(), 0.1)
+    # The view holds the start and the end. A first turn can throw a spoke well beyond it.
+    shown = np.vstack([*X[[0, -1]], *Theta[[0, -1]], np.zeros(2)])
+    middle, reach = (shown.max(axis=0) + shown.min(axis=0)) / 2, 0.68 * max(np.ptp(shown, axis=0).max(), 0.5)
     spokes = np.stack([0 * Theta, Theta], axis=2).reshape(len(Theta), -1, 2)
     numbers = [str(i + 1) for i in range(len(films))]
-    tips = Theta + 0.09 * reach * Theta / np.maximum(np.linalg.norm(Theta, axis=2, keepdims=True), 1e-9)
+    tips = Theta + 0.14 * reach * Theta / np.maximum(np.linalg.norm(Theta, axis=2, keepdims=True), 1e-9)
     traces = [
         line(Each(spokes[..., 0]), Each(spokes[..., 1]), MODEL, "User's θ", width=1.5),
         label(Each(tips[..., 0]), Each(tips[..., 1]), list(users), MODEL, size=14),
@@ -109,8 +111,8 @@ def learnt_panel(films: Sequence[str], users: Sequence[str], X: Matrix, Theta: M
         label(Each(X[..., 0]), Each(X[..., 1]), numbers, PAPER, size=12),
     ]
     layout = {
-        "xaxis": axis("Learnt feature 1", (-reach, reach)),
-        "yaxis": axis("Learnt feature 2", (-reach, reach), scaleanchor="x"),
+        "xaxis": axis("Learnt feature 1", (middle[0] - reach, middle[0] + reach)),
+        "yaxis": axis("Learnt feature 2", (middle[1] - reach, middle[1] + reach), scaleanchor="x"),
         "legend": LEGEND_ABOVE,
         "margin": {"l": 44, "r": 8, "t": 24, "b": 40},
     }

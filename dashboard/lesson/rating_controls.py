@@ -97,7 +97,7 @@ class Stars(Control):
                 self.label, list(names), list(names).index(now), names.__getitem__, filter_mode=None, **binding
             )
         with st.container(gap=None, height=165 if len(given) > 5 else "content", border=False, key="stars"):
-            for item, stars in given.items():
+            for item, stars in reversed(given.items()):  # the latest first, where it can be seen
 
                 def restar(index: int | None, item: int = item) -> None:
                     rate(item, None if index is None else index + 1)
