@@ -36,7 +36,10 @@ def read(path: Path) -> tuple[Matrix, Vector]:
         with path.open(encoding="utf-8-sig", errors="replace") as file, warnings.catch_warnings(action="ignore"):
             if any(map(is_number, file.readline().split(","))):
                 file.seek(0)
-            table = np.loadtxt(file, delimiter=",", quotechar='"', ndmin=2, comments=None)
+            try:
+                table = np.loadtxt(filter(str.strip, file), delimiter=",", quotechar='"', ndmin=2, comments=None)
+            except ValueError as error:
+                raise InputError(f"It needs plain numbers between commas, and one header at most: {error}") from None
     else:
         raise InputError("A shard must be an .npy or a .csv file, or a function that returns X and y.")
     if not isinstance(table, np.ndarray) or table.ndim != 2 or table.shape[1] < 2:

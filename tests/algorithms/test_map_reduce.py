@@ -140,6 +140,7 @@ def test_processes_read_the_files_and_only_sums_come_back(tmp_path, monkeypatch)
         ("text.npy", b"1,2,3,4", "text.npy.* could not be read"),
         ("empty.csv", b"", "a row for each example"),
         ("words.csv", b"1,2,3,4\n1,two,3,4", "words.csv.*two"),
+        ("semicolons.csv", b"a;b\n1;2", "numbers between commas"),
         ("gap.csv", b"1,2,nan,4", "gap.csv.*NaN"),
         ("narrow.csv", b"1,2", "Shard 2 has 1 features, but shard 1 has 3"),
         ("photo.jpg", b"", "must be an .npy or a .csv"),
