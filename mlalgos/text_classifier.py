@@ -1,9 +1,10 @@
 """Logistic regression on which words a text holds, as in a spam filter."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress, count
 from typing import Any, Self
 
 import numpy as np
@@ -47,7 +48,7 @@ class Ones:
         return self.shape[0]
 
     def __rmatmul__(self, v: Vector) -> Vector:
-        return np.bincount(self.columns, v[self.rows], self.shape[1])
+        return np.bincount(self.columns, v[self.rows], self.shape[1]).astype(float, copy=False)
 
     @property
     def T(self) -> "Ones":
@@ -91,10 +92,10 @@ def bag_of(texts: Any) -> Bag:
     cells = np.asarray(texts, dtype=object)
     if cells.ndim == 0 or not 0 < len(cells) == cells.size or not all(isinstance(text, str) for text in cells.flat):
         raise InputError("X must be a list of one or more texts, with no gaps.")
-    number: dict[str, int] = {}
-    found = [[number.setdefault(piece, len(number)) for piece in PIECE.findall(text)] for text in cells.flat]
+    number: dict[str, int] = defaultdict(count().__next__)  # a new piece takes the next number
+    found = [list(map(number.__getitem__, PIECE.findall(text))) for text in cells.flat]
     rows = np.repeat(np.arange(len(found)), [len(pieces) for pieces in found])
-    columns = np.array([j for pieces in found for j in pieces], int)
+    columns = np.fromiter(chain.from_iterable(found), int, len(rows))
     return Bag(list(number), Ones(rows, columns, (len(found), len(number))))
 
 

@@ -7,6 +7,7 @@ from html import escape
 import numpy as np
 import pandas as pd
 import streamlit as st
+from numpy.typing import NDArray
 
 from dashboard import navigation
 from dashboard.charts.spam import ROWS, ideas_panel, weights_panel
@@ -47,7 +48,7 @@ class Filter:
 @dataclass
 class Trained:
     filters: dict[str, Filter]
-    rows: Vector  # of the cross-validation set
+    rows: NDArray[np.intp]  # of the cross-validation set
     best: str
     test: Outcomes  # of the best idea alone
 
@@ -58,6 +59,10 @@ class Reading:
     filter: Filter
     found: dict[str, float]  # θ for each feature of the message, the largest first
     z: float
+
+    @property
+    def h(self) -> float:
+        return float(sigmoid(np.array(self.z)))
 
 
 def prepare(
@@ -88,14 +93,14 @@ def run(trained: Trained, idea: str, message: str) -> Reading:
 
 def numbers(r: Reading) -> dict[str, float]:
     scores = {f"cross-validation F1, {idea}": each.cv.f1 for idea, each in r.trained.filters.items()}
-    return {**scores, "test F1 of the best": r.trained.test.f1, "h for the message": float(sigmoid(r.z))}
+    return {**scores, "test F1 of the best": r.trained.test.f1, "h for the message": r.h}
 
 
 def scene(trial: Trial[Reading]) -> Scene:
     r, classes, o = trial.result, trial.data.classes, trial.result.filter.cv
     ranked = sorted(r.filter.theta.items(), key=lambda item: -item[1])
     telling = ranked if len(ranked) <= ROWS else [*ranked[:8], *ranked[8 - ROWS :]]
-    scores, h = {NAMES[idea]: each.cv.f1 for idea, each in r.trained.filters.items()}, number(float(sigmoid(r.z)), 3)
+    scores, h = {NAMES[idea]: each.cv.f1 for idea, each in r.trained.filters.items()}, number(r.h, 3)
     reach = max([abs(r.filter.theta_0), *(abs(weight) for _, weight in telling)])
     named = [f"{plus(weight, 3)} ({name})" for name, weight in terms(r, 5)]
     return Scene(
@@ -160,7 +165,7 @@ def maths(trial: Trial[Reading]) -> list[Formula]:
         Formula(
             "The verdict on your message",
             rf"h(x) = g\Big(\theta_0 + \sum_{{j:\,x_j = 1}} \theta_j\Big) = g({tex(r.filter.theta_0)} "
-            rf"{'-' if total < 0 else '+'} {tex(abs(total))}) = {tex(float(sigmoid(r.z)))}",
+            rf"{'-' if total < 0 else '+'} {tex(abs(total))}) = {tex(r.h)}",
             f"g is the sigmoid, and θ comes from logistic regression with λ = {number(trial['lam'])}. The filter stops "
             "a message when h ≥ 0.5.",
         ),
@@ -189,10 +194,10 @@ def judge_telling(trial: Trial[Reading]) -> Verdict:
 
 
 def judge_padding(trial: Trial[Reading]) -> Verdict:
-    bare, padded = trial.but(message=OFFER).result.z, trial.result.z
+    bare, padded = trial.but(message=OFFER).result, trial.result
     return Verdict(
-        "It is stopped" if padded >= 0 else "It gets through",
-        f"The offer alone has h = {number(float(sigmoid(bare)), 3)}. Now h = {number(float(sigmoid(padded)), 3)}.",
+        "It is stopped" if padded.z >= 0 else "It gets through",
+        f"The offer alone has h = {number(bare.h, 3)}. Now h = {number(padded.h, 3)}.",
     )
 
 

@@ -15,7 +15,7 @@ from dashboard.lesson.controls import Seed
 from dashboard.lesson.display import plain
 from dashboard.lesson.rare_source import Rare
 from dashboard.stage import Each, Film, Handle, Scene
-from dashboard.text import count, number, percent, subscript, tex
+from dashboard.text import count, for_spreadsheet, number, percent, subscript, tex
 from mlalgos import InputError
 from mlalgos.anomaly import GaussianAnomalyDetector, best_epsilon, fit_each_feature, log_product
 from mlalgos.anomaly_studies import Contest, Parts, anomaly_split, contest, contour, furthest_feature
@@ -46,9 +46,9 @@ def run(data: pd.DataFrame, seed: int, view: str, few: int, probe: tuple[float, 
     X, y = data.to_numpy()[:, :-1], data.to_numpy()[:, -1]
     parts = anomaly_split(y, seed)
     detector = GaussianAnomalyDetector().fit(X[parts.train])
-    if y.any():
+    if y.any() and view == "epsilon":
         detector.choose_epsilon(X[parts.cv], y[parts.cv])
-    elif view == "classifier":
+    elif not y.any() and view == "classifier":
         raise InputError("A classifier needs some labelled anomalies, and these data have none.")
     test = outcomes(y[parts.test], detector.predict(X[parts.test]))
     mu, sigma = detector.mean_[:2], np.sqrt(detector.variance_[:2])
@@ -171,7 +171,8 @@ def flagged_rows(trial: Trial[Watch]) -> None:
     more = f" These are the {MOST_LISTED} least likely; the CSV has them all." * (len(rows) > MOST_LISTED)
     plain(f"Flagged: {len(rows):,} of {count(len(results), 'row')}.{more}", "strong")
     if len(rows):
-        st.dataframe(shown.loc[:, ~shown.columns.duplicated()], hide_index=True, height=215)
+        safe = shown.map(for_spreadsheet).rename(columns=for_spreadsheet)  # the table has a download button
+        st.dataframe(safe.loc[:, ~safe.columns.duplicated()], hide_index=True, height=215)
 
 
 def maths(trial: Trial[Watch]) -> list[Formula]:
@@ -195,7 +196,7 @@ def maths(trial: Trial[Watch]) -> list[Formula]:
         Formula(
             "The rule",
             r"p(x) = \prod_{j=1}^{n} p(x_j) < \varepsilon \iff \sum_{j=1}^{n} \log p(x_j) < \log \varepsilon "
-            rf"= {tex(d.log_epsilon_ + np.log(trial['factor']))}",
+            rf"= {tex(d.log_epsilon_ + np.log(1 if r.contest else trial['factor']))}",
             f"Flag x if this holds. At the ring the sum is {number(log_terms(r).sum())}. The code adds natural "
             "logarithms, because a product of many small numbers would round to 0.",
         ),

@@ -73,7 +73,7 @@ def run(
 
 
 def numbers(r: Shapes) -> dict[str, float]:
-    found = {}
+    found: dict[str, float] = {}
     for power in (1.0, 0.5, 0.0):
         k = POWERS.index(power)
         found |= {f"c = {power:g}, skewness of x{j + 1}": r.skew[k, j] for j in (0, 1)}
@@ -261,7 +261,7 @@ LESSON = Lesson(
             flipped_by={"power": 1.0},
         ),
         Experiment(
-            question="Sensors 3 and 7 normally rise together. In a fault, one is high while the other is low. Switch "
+            question="Sensors 3 and 7 normally rise together. In a fault, sensor 7 falls by itself. Switch "
             "to the full Σ. What happens to F₁?",
             answers=["It rises", "It hardly changes", "It falls"],
             settings={**CORRELATED, "model": "full"},

@@ -38,8 +38,8 @@ def their_best(y, scores):
 
 
 def by_mixture(kind, X, X_cv, y_cv):
-    """Their only Gaussian with a diagonal Σ. One component needs one step, from any start."""
-    mixture = GaussianMixture(covariance_type=kind, reg_covar=0, init_params="random", tol=np.inf)
+    """Their only Gaussian with a diagonal Σ. One component is fitted at once, so any tolerance will do."""
+    mixture = GaussianMixture(covariance_type=kind, reg_covar=0, init_params="random", tol=1e300)
     return their_best(y_cv, -mixture.fit(X).score_samples(X_cv))
 
 

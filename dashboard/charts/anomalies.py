@@ -50,7 +50,7 @@ def density_panel(log_p: Vector, y: Vector, log_epsilons: Vector) -> Panel:
         traces.append(dots(across, heights, CLASSES[k], size=6 + k, symbol=MARKERS[k], hoverinfo="y"))
     traces.append(line([-0.5, 1.5], Each(np.column_stack([cuts, cuts])), INK, width=2))
     labelled = bool(y.any())
-    kinds = {"tickvals": [0, 1], "ticktext": ["y = 0", "y = 1"] if labelled else ["", ""]}
+    kinds: Spec = {"tickvals": [0, 1], "ticktext": ["y = 0", "y = 1"] if labelled else ["", ""]}
     layout = {
         "xaxis": axis("True class" * labelled, (-0.5, 0.5 + labelled), showgrid=False, zeroline=False, **kinds),
         "yaxis": axis("log₁₀ p(x)", (low, high), zeroline=False),

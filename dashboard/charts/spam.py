@@ -14,7 +14,7 @@ ROWS = 12
 
 def listed(names: Sequence[str], rows: int) -> Spec:
     """An axis that lists names from the top down."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [for_plotly(name, 17) for name in names]}
+    ticks: Spec = {"tickvals": list(range(len(names))), "ticktext": [for_plotly(name, 17) for name in names]}
     return axis("", (rows - 0.4, -0.6), zeroline=False, fixedrange=True, **ticks)
 
 
@@ -25,10 +25,11 @@ def ideas_panel(f1: Mapping[str, float], shown: int) -> Panel:
     traces = [
         dots(scores, rows, colours, size=11, hoverinfo="x"),
         dots([scores[shown]], [shown], INK, size=19, symbol="circle-open", hoverinfo="skip"),
-        label(scores, rows - 0.36, [f"{score:.3f}" for score in scores]),
+        label(scores, rows, [f"{score:.3f}\u2003" for score in scores], where="middle left"),
     ]
+    low, high = span(scores, scores.max() - 0.03, pad=0.1)
     layout = {
-        "xaxis": axis("Cross-validation F₁", span(scores, scores.max() - 0.03, pad=0.2), nticks=4),
+        "xaxis": axis("Cross-validation F₁", (low - 0.4 * (high - low), high), nticks=4),
         "yaxis": listed(list(f1), len(f1)),
         "margin": {"l": 112, "r": 8, "t": 4, "b": 40},
     }

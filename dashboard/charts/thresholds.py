@@ -22,7 +22,7 @@ def score_panel(z: Vector, y: Vector, cuts: Vector, classes: Sequence[str]) -> P
     for k, name in enumerate(classes):
         scores = np.clip(z[y == k][:MOST_DOTS], -REACH, REACH)
         scatter = np.arange(len(scores)) * 0.618034 % 1 - 0.5  # evenly, and the same every time
-        style = {"size": 6 + 3 * k, "symbol": MARKERS[k], "hoverinfo": "skip"}
+        style: Spec = {"size": 6 + 3 * k, "symbol": MARKERS[k], "hoverinfo": "skip"}
         traces.append(dots(k + 0.8 * scatter, scores, CLASSES[k], name, **style))
     heights = np.clip(cuts, -REACH - 0.5, REACH + 0.5)
     traces.append(line([-0.5, 1.5], Each(np.column_stack([heights, heights])), INK))
@@ -68,13 +68,13 @@ def trade_off_panel(every: Outcomes, found: Outcomes, best: Outcomes) -> Panel:
     corners = every[steps[:-1] | steps[1:]]
     traces = [
         line(np.tile(recall, 4), np.minimum(precision, 2).ravel(), faint(MUTED, 0.4), width=1),
-        label([0.98] * 4, levels / (2 - levels), [f"F₁ {f}" for f in levels], MUTED, where="bottom left", size=11),
+        label([1.02] * 4, levels / (2 - levels), [f"F₁ {f}" for f in levels], MUTED, where="middle right", size=11),
         line(corners.recall, corners.precision, MODEL),
         dots([best.recall], [best.precision], BEST, "highest F₁", size=13, symbol="star"),
         dots(Each(found.recall[:, None]), Each(found.precision[:, None]), INK, "now", size=14, symbol="circle-open"),
     ]
     layout = {
-        "xaxis": axis("Recall", (-0.04, 1.05), dtick=0.25),
+        "xaxis": axis("Recall", (-0.04, 1.22), tickvals=[0, 0.25, 0.5, 0.75, 1]),
         "yaxis": axis("Precision", (-0.04, 1.05), dtick=0.25),
         "legend": LEGEND_ABOVE,
         "margin": {"l": 54, "r": 8, "t": 4, "b": 40},
