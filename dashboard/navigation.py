@@ -11,6 +11,7 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from dashboard import course
+from dashboard.hosting import turns
 from dashboard.lesson import frame
 
 STYLE = f"<style>{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>"
@@ -24,7 +25,8 @@ def main() -> None:
     menu = {"": [st.Page(course.entries()[0].module.home, title="Home", default=True)]}
     for chapter, members in course.chapters().items():
         menu[f"{chapter.number}. {chapter.title}"] = [page(entry) for entry in members]
-    st.navigation(menu, position="top").run()
+    with turns.quick():
+        st.navigation(menu, position="top").run()
 
 
 @cache

@@ -274,6 +274,7 @@ LESSON = Lesson(
         Grid("theta", "Parameters θ", ((15,), (110,)), when=used_by("predict")),
         Slider("c", "The number c", 2, [k / 2 for k in range(-8, 9)], when=used_by("times", "divide")),
     ],
+    compares=False,
     run=run,
     scene=scene,
     experiments=[

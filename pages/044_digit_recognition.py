@@ -270,7 +270,7 @@ LESSON = SlowLesson(
     source=Digits(),
     controls=[
         Choice("view", "Show", "draw", {"draw": "Pad", "units": "Weights", "mistakes": "Mistakes"}),
-        Slider("hidden", "Hidden units", 100, (0, 2, 5, 10, 25, 50, 100), help="A change takes seconds to train."),
+        Slider("hidden", "Hidden units", 100, (0, 2, 5, 10, 25, 50, 100)),
         Choice(
             "activation",
             "Hidden units are",
@@ -285,6 +285,7 @@ LESSON = SlowLesson(
         Drawing("strokes", "The drawing", THREE),
     ],
     prepare=train,
+    button="Train with these settings",
     run=run,
     scene=scene,
     experiments=[

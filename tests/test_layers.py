@@ -9,6 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 ORACLES = {"sklearn", "scipy", "tests", "benchmarks"}
+COMMAND = ["psutil", "segno", "streamlit"]  # for the one file that starts the app
 
 
 def imports(path):
@@ -24,7 +25,7 @@ def imports(path):
 
 def test_mlalgos_needs_only_numpy():
     for path in (ROOT / "mlalgos").rglob("*.py"):
-        assert imports(path) <= {"mlalgos", "numpy", *["streamlit"] * (path.name == "__main__.py")}, path
+        assert imports(path) <= {"mlalgos", "numpy", *COMMAND * (path.name == "__main__.py")}, path
 
 
 @pytest.mark.parametrize("folder", ["dashboard", "pages"])

@@ -1,9 +1,7 @@
 """What every kind of file has once it is read."""
 
 from dataclasses import dataclass, field
-from typing import Any
-
-from cachetools import LRUCache
+from uuid import uuid4
 
 UPLOAD = "upload"  # the value of the setting `data` that stands for the learner's own file
 
@@ -14,5 +12,5 @@ class Upload:
 
     key: str
     name: str
-    # What was computed from a learner's file is kept with it, and so goes when it does.
-    runs: LRUCache[str, Any] = field(default_factory=lambda: LRUCache(8), repr=False, kw_only=True)
+    # Results are cached under this, so that not even someone with the same file shares them.
+    owner: str = field(default_factory=lambda: uuid4().hex, repr=False, kw_only=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from math import inf
 from typing import Any
 
 import streamlit as st
@@ -10,11 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.lesson.controls import Choice, Control, Report, Slider, bind
 from dashboard.lesson.definition import Trial
-from dashboard.lesson.frame import RAIL_PIXELS
-from dashboard.text import number
+from dashboard.lesson.frame import RAIL_PIXELS, ROW
 from mlalgos import InputError
-
-ROW = "compact.row"
 
 
 def cells(count: int) -> list[DeltaGenerator]:
@@ -43,7 +39,7 @@ class Cell(Control):
 @dataclass(frozen=True)
 class NumberMenu(Cell, Slider):
     def draw(self, key: str, value: Any, report: Report, trial: Trial[Any] | None) -> None:
-        self.menu(key, value, report, self.values, lambda option: "all" if option == inf else number(option))
+        self.menu(key, value, report, self.values, self.describe)
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,14 @@ class Control:
     def spell(self, value: Any) -> str:
         return str(value)
 
+    def describe(self, value: Any) -> str:
+        """The value in a word or two, or nothing if it takes more."""
+        return text.replace("_", ", ") if len(text := self.spell(value)) <= 20 else ""
+
+    @property
+    def has_widget(self) -> bool:
+        return type(self).draw is not Control.draw
+
     def ends(self) -> list[Any]:
         """The most extreme values, for the tests to try."""
         return []
@@ -85,6 +93,9 @@ class Slider(Control):
     def spell(self, value: float) -> str:
         return "all" if value == inf else spell(value)
 
+    def describe(self, value: float) -> str:
+        return "all" if value == inf else number(value)
+
     def ends(self) -> list[Any]:
         return [self.values[0], self.values[-1]]
 
@@ -93,7 +104,7 @@ class Slider(Control):
             self.label,
             self.values,
             value,
-            format_func=lambda option: "all" if option == inf else number(option),
+            format_func=self.describe,
             help=self.help,
             **bind(key, value, report),
         )
@@ -105,8 +116,7 @@ class Sweep(Slider):
 
     reaches_run = False
 
-    def draw(self, key: str, value: Any, report: Report, trial: Trial[Any] | None) -> None:
-        """The stage's own slider is its widget."""
+    draw = Control.draw  # the stage's own slider is its widget
 
 
 @dataclass(frozen=True)
@@ -119,6 +129,9 @@ class Choice(Control):
         if value not in self.options:
             raise ValueError(value)
         return value
+
+    def describe(self, value: str) -> str:
+        return self.options[value]
 
     def ends(self) -> list[Any]:
         return list(self.options)
@@ -142,6 +155,9 @@ class Toggle(Control):
 
     def spell(self, value: bool) -> str:
         return str(int(value))
+
+    def describe(self, value: bool) -> str:
+        return "on" if value else "off"
 
     def ends(self) -> list[Any]:
         return [False, True]

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from dashboard.intake.upload import UPLOAD
+from dashboard.hosting import turns
+from dashboard.hosting.memory import STORE, parts_of
+from dashboard.intake.upload import UPLOAD, Upload
 from dashboard.lesson.controls import bind
 from dashboard.lesson.definition import Settings
 from mlalgos import InputError
 
 if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit
+
+U = TypeVar("U", bound=Upload)
+WHILE_READING = 7  # times its size: what the most demanding kind of file, a table of text, takes to read
 
 
 def menu(visit: Visit, label: str, names: Mapping[str, str], also: Callable[[str], Settings] = lambda _: {}) -> None:
@@ -36,11 +43,28 @@ def uploader(visit: Visit, label: str) -> None:
 
 def take_upload(visit: Visit, key: str) -> None:
     if (file := st.session_state[key]) and (source := visit.lesson.source):
-        visit.uploads += 1  # a fresh uploader, so that Streamlit lets go of the bytes
-        try:
-            with st.spinner("Reading your file…"):
-                upload = source.read(file.getvalue(), file.name)
-        except InputError as error:
-            visit.tell(f"{file.name} was not loaded. {error}")
-        else:
+        visit.uploads += 1  # a fresh uploader
+        if upload := read(visit, file, source.read, source.takes):
             visit.change(source.on_upload(), upload=upload)
+
+
+def read(visit: Visit, file: UploadedFile, reader: Callable[[bytes, str], U], slot: str) -> U | None:
+    """A file, read in its turn and within the memory budget. It takes the room of the last one in its slot."""
+    try:
+        with turns.progress() as report, turns.READING.turn(report):
+            report(0.1, "Reading your file…")
+            workspace = STORE.lease(WHILE_READING * file.size, share=1)
+            try:
+                upload = reader(file.getvalue(), file.name)
+            finally:
+                del workspace
+            size = sum(parts_of(upload).values())
+            st.session_state[f"lease.{slot}"] = STORE.lease(size, upload.owner)
+    except InputError as error:
+        visit.tell(f"{file.name} was not loaded. {error}")
+        return None
+    finally:
+        if (context := get_script_run_ctx()) and context.uploaded_file_mgr:
+            # Streamlit would keep the bytes of every file until the visit ends.
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    return upload

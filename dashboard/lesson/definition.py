@@ -79,6 +79,7 @@ class Lesson(Generic[R]):
     table: Callable[[Trial[R]], pd.DataFrame] | None = None
     extra: Callable[[Trial[R]], None] | None = None  # draws Streamlit elements under the stage
     beside: Sequence[str] = field(default=())  # settings of the source to show among the controls
+    compares: bool = True  # if so, a run can be pinned
 
     @cached_property
     def slug(self) -> str:
@@ -92,6 +93,15 @@ class Lesson(Generic[R]):
     @cached_property
     def defaults(self) -> Settings:
         return {name: control.default for name, control in self.every_control.items()}
+
+    @cached_property
+    def in_rail(self) -> tuple[str, ...]:
+        """The names of the controls in the Settings tab."""
+        return (*(control.name for control in self.controls), *self.beside)
+
+    def waits_for(self, name: str) -> str:
+        """The label of the button that a change to this control waits for, if there is one."""
+        return ""
 
     def arguments(self, settings: Settings) -> dict[str, Any]:
         """The settings that `run` takes."""

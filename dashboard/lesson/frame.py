@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -12,6 +13,8 @@ from dashboard.lesson.display import plain
 from dashboard.lesson.visit import Visit
 
 RAIL_PIXELS = 280
+ROW = "rail.row"  # the free cells of the row of controls that is being drawn
+PRESENTER = f"<style>{Path(__file__).with_name('presenter.css').read_text(encoding='utf-8')}</style>"
 
 
 def show(lesson: Lesson[Any], number: str) -> None:
@@ -24,20 +27,24 @@ def show(lesson: Lesson[Any], number: str) -> None:
         staging.show(visit, run)
     trial = None if run.problem else run.trial(visit.settings, visit.upload)
 
+    source = lesson.source
+    contents = {
+        "Settings": lambda: controls(visit, trial, run.scene.uses_data),
+        "Experiments": (lambda: experiments.draw(visit)) if lesson.experiments else None,
+        "Data": (lambda: source.draw(visit, run.data)) if source else None,
+    }
     with rail:
         with st.container():  # always there, so that a notice does not rebuild the tabs below it
             plain(visit.notice, "warn")
-        source = lesson.source
-        tabs(
-            visit,
-            "rail",
-            {
-                "Settings": lambda: controls(visit, trial, run.scene.uses_data),
-                "Experiments": (lambda: experiments.draw(visit)) if lesson.experiments else None,
-                "Data": (lambda: source.draw(visit, run.data)) if source else None,
-            },
-        )
-    if trial:
+        if not visit.showing.present:
+            tabs(visit, "rail", contents)
+        elif visit.showing.experiment is None:
+            controls(visit, trial, run.scene.uses_data)
+        else:
+            experiments.draw(visit)
+    if visit.showing.present:
+        st.html(PRESENTER)
+    elif trial:
         if lesson.extra:
             lesson.extra(trial)
         tabs(
@@ -62,6 +69,8 @@ def showcase(lesson: Lesson[Any]) -> None:
 
 def compute(visit: Visit) -> trials.Run:
     with st.container(key="progress"), st.spinner("Working…"):
+        if visit.showing.pinned is not None:
+            trials.run(visit.lesson, visit.showing.pinned, visit.upload)  # here, where its progress is shown
         return visit.run
 
 
@@ -87,11 +96,15 @@ def tabs(visit: Visit, name: str, contents: Mapping[str, Callable[[], None] | No
 
 def controls(visit: Visit, trial: Trial[Any] | None, uses_data: bool) -> None:
     lesson = visit.lesson
-    defaults = {name: lesson.defaults[name] for name in [*(c.name for c in lesson.controls), *lesson.beside]}
+    defaults = {name: lesson.defaults[name] for name in lesson.in_rail if name not in visit.showing.hidden}
+    st.session_state[ROW] = []
     for name in defaults:
         if uses_data or name not in lesson.beside:
             visit.draw_control(name, trial)
-    if any(visit.settings[name] != default for name, default in defaults.items()):
+    if visit.draft:
+        label = lesson.waits_for(next(iter(visit.draft)))
+        st.button(label, on_click=lambda: visit.change(visit.draft), type="primary", width="stretch")
+    elif not visit.showing.present and any(visit.settings[name] != default for name, default in defaults.items()):
         st.button(
             "Reset the settings",
             on_click=visit.change,

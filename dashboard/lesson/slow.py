@@ -1,72 +1,46 @@
 """Lessons with a slow first part, such as training, which must not be redone for every small change."""
 
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from threading import Lock
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import Any
 
-import streamlit as st
-from cachetools import LRUCache
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-
+from dashboard.hosting import turns
+from dashboard.hosting.memory import STORE
 from dashboard.lesson.definition import Lesson, R, Settings
-
-Report: TypeAlias = Callable[[float, str], None]
-
-KEPT: LRUCache[str, Any] = LRUCache(48)
-LOOKING, WORKING = Lock(), Lock()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SlowLesson(Lesson[R]):
     """`prepare` takes the data and the controls that it names. `run` takes its result, and the other controls.
 
-    If `prepare` has an argument `report`, calling it with the share done and a few words shows progress.
+    If `prepare` has an argument `report`, calling it with the share done and a few words shows progress,
+    and lets other visitors have a turn.
     """
 
     prepare: Callable[..., Any]
+    button: str = ""  # if it has a label, changes to the controls of `prepare` wait for it
+
+    @cached_property
+    def named(self) -> Mapping[str, Any]:
+        return inspect.signature(self.prepare).parameters
 
     def preparing(self, settings: Settings) -> dict[str, Any]:
         """The settings that `prepare` takes."""
-        named = inspect.signature(self.prepare).parameters
-        return {name: value for name, value in super().arguments(settings).items() if name in named}
+        return {name: value for name, value in super().arguments(settings).items() if name in self.named}
 
     def arguments(self, settings: Settings) -> dict[str, Any]:
-        taken = self.preparing(settings)
-        return {name: value for name, value in super().arguments(settings).items() if name not in taken}
+        return {name: value for name, value in super().arguments(settings).items() if name not in self.named}
 
-    def prepared(self, key: str, data: Callable[[], list[Any]], settings: Settings, kept: LRUCache[str, Any]) -> Any:
-        """The result of `prepare`, from `kept` if it is there."""
+    def waits_for(self, name: str) -> str:
+        return self.button if name in self.named else ""
 
-        def look() -> Any:
-            with LOOKING:
-                return kept.get(key)
-
-        if (found := look()) is None:
-            # One at a time, so that a class neither fills the memory nor repeats the same work.
-            with progress() as report, WORKING:
-                if (found := look()) is None:
-                    extra = {"report": report} if "report" in inspect.signature(self.prepare).parameters else {}
-                    found = self.prepare(*data(), **self.preparing(settings), **extra)
-                    with LOOKING:
-                        kept[key] = found
-        return found
-
-
-@contextmanager
-def progress() -> Iterator[Report]:
-    """A bar that lasts as long as the work. Outside a visit, as in a test, there is nobody to tell."""
-    if get_script_run_ctx(suppress_warning=True) is None:
-        yield lambda share, words: None
-        return
-    bar = st.empty()
-
-    def report(share: float, words: str) -> None:
-        bar.progress(min(share, 1.0), words, width=320)
-
-    try:
-        yield report
-    finally:
-        bar.empty()
+    def prepared(self, key: str, data: Callable[[], list[Any]], settings: Settings, owner: str) -> Any:
+        """The result of `prepare`: one that was kept, or else a new one when its turn comes."""
+        if (found := STORE.look(key, owner)) is not None:
+            return found
+        lane = turns.PERSONAL if owner else turns.BUNDLED
+        with turns.progress() as report, lane.turn(report, unless=lambda: STORE.look(key, owner) is not None):
+            extra = {"report": report} if "report" in self.named else {}
+            return STORE.get(key, lambda: self.prepare(*data(), **self.preparing(settings), **extra), owner)

@@ -2,13 +2,9 @@
 
 import hashlib
 from typing import Any
-from urllib.parse import urlencode
 
-import streamlit as st
-
-from dashboard.lesson import link
+from dashboard.lesson import compare, experiments, sharing
 from dashboard.lesson.controls import finite
-from dashboard.lesson.display import plain
 from dashboard.lesson.trials import Run
 from dashboard.lesson.visit import Visit
 from dashboard.stage import component
@@ -17,22 +13,25 @@ MAX_ACTIONS = 100
 
 
 def show(visit: Visit, run: Run, *, autoplay: bool = False) -> None:
-    film = run.scene.film
+    staged, comparison = compare.staged(visit, run)
+    lesson, film, asking = visit.lesson, staged.scene.film, visit.showing.experiment is not None
     state = {
         "name": visit.lesson.slug,
-        "digest": run.digest,
+        "digest": staged.digest,
         "view": view_name(visit),
-        "data": run.data.summary if run.data and run.scene.uses_data else "",
+        "data": run.data.summary if run.data and staged.scene.uses_data else "",
         "edited": bool(visit.settings.get("points")),
         "sweep": visit.settings[film.sweeps] if film and film.sweeps else None,
         "cue": visit.cue,
         "acknowledged": visit.acknowledged,
         "autoplay": autoplay,
+        "present": visit.showing.present if lesson.experiments else None,
+        "slide": "run" if not asking else "verdict" if experiments.answered(visit) else "question",
+        "comparison": comparison if lesson.compares and lesson.controls else None,
     }
-    component.mount(visit.key("stage"), run.encoded, state, lambda actions: carry_out(visit, actions))
-    if visit.link_to_show is not None:
-        query, visit.link_to_show = visit.link_to_show, None
-        show_link(visit, query)
+    component.mount(visit.key("stage"), staged.encoded, state, lambda actions: carry_out(visit, actions))
+    if visit.sharing:
+        sharing.show(visit, visit.sharing.pop())
 
 
 def view_name(visit: Visit) -> str:
@@ -70,20 +69,17 @@ def act(visit: Visit, action: dict[str, Any]) -> None:
                     visit.change({panel.pad.setting: action["strokes"]})
         case "sweep" if (film := visit.run.scene.film) and film.sweeps:
             visit.change({film.sweeps: action["value"]})
-        case "share":
-            film, frame = visit.run.scene.film, action["value"]
+        case "present":
+            visit.show(present=bool(action["on"]), experiment=None)
+        case "click":
+            experiments.click(visit, bool(action["forward"]))
+        case "unpin":
+            visit.show(pinned=None)
+        case "share" | "pin":
+            film = visit.run.scene.film
             if film and film.sweeps:
-                visit.change({film.sweeps: frame})
-            visit.link_to_show = link.write(lesson, visit.settings, finite(frame) if film and not film.sweeps else None)
-
-
-@st.dialog("A link to exactly this", width="medium")
-def show_link(visit: Visit, query: dict[str, str]) -> None:
-    address = st.context.url or ""
-    st.code(f"{address}?{urlencode(query)}" if query else address, language=None, wrap_lines=True)
-    plain("It holds the settings, the sample, the frame and any points that you drew.", "small")
-    if visit.lesson.source and visit.lesson.source.personal(visit.settings):
-        plain(
-            "Your file and your edits to it do not travel with the link. Others will see the usual data.",
-            "warn",
-        )
+                visit.change({film.sweeps: action["value"]})
+            if action["kind"] == "pin":
+                visit.show(pinned=visit.settings)
+            else:
+                visit.sharing = [finite(action["value"]) if film and not film.sweeps else None]

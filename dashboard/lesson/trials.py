@@ -2,21 +2,32 @@
 
 import hashlib
 import warnings
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-import streamlit as st
-
+from dashboard.hosting.memory import STORE
 from dashboard.intake.upload import Upload
-from dashboard.lesson import slow
 from dashboard.lesson.definition import Lesson, Settings, Trial
+from dashboard.lesson.slow import SlowLesson
 from dashboard.stage import Scene, wire
 from mlalgos import ConvergenceWarning, InputError
 
 # Lessons cause these on purpose, and say so on the page.
 warnings.filterwarnings("ignore", category=ConvergenceWarning)
+
+
+class Staged:
+    """A scene that is ready to send."""
+
+    def __init__(self, scene: Scene, key: str) -> None:
+        self.scene, self.encoded = scene, wire.dumps(scene)
+        self.digest = hashlib.sha1(self.encoded + key.encode(), usedforsecurity=False).hexdigest()
+
+    @property
+    def nbytes(self) -> int:
+        """An estimate, which is quicker than weighing every part of the scene."""
+        return 2 * len(self.encoded) + 30_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +36,8 @@ class Run:
 
     lesson: Lesson[Any]
     settings: Settings  # less any sweep, so that one run serves its every value
+    key: str
+    owner: str  # of the file that it was computed from, if any
     data: Any
     result: Any
     problem: str
@@ -38,36 +51,37 @@ class Run:
 
         return Trial(self.result, self.data, settings, but)
 
-    @cached_property
+    @property
     def scene(self) -> Scene:
+        return self.staged.scene
+
+    @property
+    def encoded(self) -> bytes:
+        return self.staged.encoded
+
+    @property
+    def staged(self) -> Staged:
+        return STORE.get(f"scene {self.key}", lambda: Staged(self.draw(), self.key), self.owner)
+
+    def draw(self) -> Scene:
         if not self.problem:
             return self.lesson.scene(Trial(self.result, self.data, self.settings, but=no_other_runs))
         panels = self.lesson.source.bare_panels(self.data) if self.lesson.source else []
         return Scene(panels, self.problem, tone="warn")
-
-    @cached_property
-    def encoded(self) -> bytes:
-        return wire.encode(self.scene)
-
-    @cached_property
-    def digest(self) -> str:
-        return hashlib.sha1(self.encoded + repr(self.settings).encode(), usedforsecurity=False).hexdigest()
 
 
 def no_other_runs(**changes: Any) -> Trial[Any]:
     raise TypeError("A scene draws one run. Compute what it compares in `run`, where the script can see it.")
 
 
-@st.cache_resource(max_entries=200, show_spinner=False)
-def shared(key: str, _compute: Callable[[], Any]) -> Any:
-    return _compute()
-
-
 def run(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -> Run:
     source, arguments = lesson.source, lesson.arguments(settings)
     chosen = {control.name: settings[control.name] for control in source.controls} if source else {}
+    chosen |= lesson.preparing(settings) if isinstance(lesson, SlowLesson) else {}
     view: Hashable = source.view(settings, upload) if source else None
-    private = upload.runs if upload and source and source.personal(settings) else None
+    owner = upload.owner if upload and source and source.personal(settings) else ""
+    # Streamlit's own caches hash only a sample of a large array. This key names the data by its digest instead.
+    key = repr((lesson.slug, view, chosen, arguments))
     prepared: list[Any] = []
 
     def inputs(data: Any) -> list[Any]:
@@ -78,28 +92,19 @@ def run(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -
     def load() -> Any:
         return source.load(settings, upload) if source else None
 
-    def compute() -> Run:
+    def compute() -> tuple[Any, Any, str]:
         data = load()
         try:
-            result, problem = lesson.run(*(prepared or inputs(data)), **arguments), ""
+            return data, lesson.run(*(prepared or inputs(data)), **arguments), ""
         except InputError as error:
-            result, problem = None, str(error)
-        return Run(lesson, {**chosen, **arguments}, data, result, problem)
+            return data, None, str(error)
 
-    if isinstance(lesson, slow.SlowLesson):  # outside Streamlit's cache, which would replay the progress bar
-        chosen |= lesson.preparing(settings)
-        kept = slow.KEPT if private is None else private
-        try:
-            prepared = [lesson.prepared(repr((lesson.slug, view, chosen)), lambda: inputs(load()), settings, kept)]
-        except InputError as error:
-            return Run(lesson, {**chosen, **arguments}, load(), None, str(error))
-
-    # Streamlit hashes only a sample of a large array, so the key names the data by its digest instead.
-    key = repr((lesson.slug, view, chosen, arguments))
-    if private is None:
-        return shared(key, compute)
-    private[key] = found = private.get(key) or compute()
-    return found
+    try:
+        if isinstance(lesson, SlowLesson):
+            prepared = [lesson.prepared(repr((lesson.slug, view, chosen)), lambda: inputs(load()), settings, owner)]
+    except InputError as error:
+        return Run(lesson, {**chosen, **arguments}, key, owner, load(), None, str(error))
+    return Run(lesson, {**chosen, **arguments}, key, owner, *STORE.get(key, compute, owner))
 
 
 def trial(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -> Trial[Any]:

@@ -1,12 +1,13 @@
 """One visitor's state in one lesson. Widgets, the stage, experiments and links all change it through here."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from dashboard.intake.upload import Upload
-from dashboard.lesson import link, trials
+from dashboard.lesson import link, showing, trials
 from dashboard.lesson.definition import Lesson, Settings, Trial
 from mlalgos import InputError
 
@@ -21,7 +22,9 @@ class Visit:
         self.uploads = 0
         self.cue: dict[str, Any] = {"number": 0, "value": None}  # a request for the stage to show a frame
         self.acknowledged = 0  # the last of the stage's actions to be carried out
-        self.link_to_show: dict[str, str] | None = None
+        self.showing = showing.Showing()
+        self.draft: Settings = {}  # changes that wait for the lesson's button
+        self.sharing: list[float | None] = []  # the frame, while the stage's request to share it is unanswered
         self.experiment = 0
         self.guesses: dict[int, str | None] = {}
         self.own_settings = self.settings  # as they were before an experiment chose other data
@@ -41,9 +44,9 @@ class Visit:
         arriving = st.session_state.get("lesson") != lesson.slug
         st.session_state["lesson"] = lesson.slug
         if visit._touched or (arriving and not query):
-            if visit.view != visit.view_of(visit.settings):  # another file was uploaded in another lesson
-                visit.change(lesson.source.on_upload() if lesson.source else {})
-            visit._query = link.write(lesson, visit.settings)
+            if lesson.source and visit.view != visit.view_of(visit.settings):  # another lesson took another file
+                visit.change(lesson.source.on_upload())
+            visit._query = link.write(lesson, visit.settings) | showing.write(lesson, visit.showing)
             if visit._query != query:
                 st.query_params.from_dict(visit._query)
         elif query != visit._query:  # a link was opened, or the browser went back or forward
@@ -74,6 +77,10 @@ class Visit:
         self.touch()
         self.notice = notice
 
+    def show(self, **changes: Any) -> None:
+        self.touch()
+        self.showing = replace(self.showing, **changes)
+
     def show_frame(self, value: float | None) -> None:
         self.cue = {"number": self.cue["number"] + 1, "value": value}
 
@@ -86,6 +93,7 @@ class Visit:
             return self.tell(str(error))
         if upload and self.lesson.source:
             st.session_state[f"upload.{self.lesson.source.takes}"] = upload
+        self.draft = {name: value for name, value in self.draft.items() if name not in changes}
         if self.view_of(settings) != self.view:
             stale = [c for c in controls.values() if c.follows_data and c.name not in changes]
             self._put_by[self.view] = self.settings
@@ -99,6 +107,10 @@ class Visit:
         self.settings, self.notice = source.reconcile(settings, self.upload) if source else (settings, "")
         self.view = self.view_of(self.settings)
         self.revision += 1
+        if source and (pinned := self.showing.pinned) is not None:
+            usable = source.reconcile(pinned, self.upload)[0] == pinned
+            if not usable or (source.personal(pinned) and self.view_of(pinned) != self.view):  # its file has gone
+                self.showing = replace(self.showing, pinned=None)
 
     def open(self, query: dict[str, str]) -> None:
         settings, frame, damaged = link.read(self.lesson, query)
@@ -106,13 +118,27 @@ class Visit:
             # A link leaves out what is private, so going back must not wipe it.
             unspoken = set(source.private(settings)) & set(source.private(self.settings))
             settings = {**settings, **{name: self.settings[name] for name in unspoken}}
+        self.showing, more = showing.read(self.lesson, query)
+        self.draft, damaged = {}, damaged + more
+        if self.showing.experiment is not None:
+            self.experiment = self.showing.experiment
+            st.session_state[self.key("rail")] = "Experiments"
         self.adopt(settings)
         if damaged:
             self.notice += f" Part of this link could not be read ({', '.join(damaged)}), so the default is used."
         self.show_frame(frame)
         self._query = query
 
+    def propose(self, name: str, value: Any) -> None:
+        """A change from a widget, which is made at once unless it would start a long job."""
+        if self.lesson.waits_for(name):
+            self.touch()
+            draft = {**self.draft, name: value}
+            self.draft = {name: value for name, value in draft.items() if value != self.settings[name]}
+        else:
+            self.change({name: value})
+
     def draw_control(self, name: str, trial: Trial[Any] | None = None) -> None:
-        control = self.lesson.every_control[name]
-        if control.when(self.settings):
-            control.draw(self.key(name), self.settings[name], lambda value: self.change({name: value}), trial)
+        control, settings = self.lesson.every_control[name], {**self.settings, **self.draft}
+        if control.when(settings) and name not in self.showing.hidden:
+            control.draw(self.key(name), settings[name], lambda value: self.propose(name, value), trial)

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from dashboard.stage.scene import Each, Fill, Follow, Handle, Scene, Trail
+from dashboard.stage.scene import Each, Fill, Follow, Handle, Trail
 
 
-def encode(scene: Scene) -> bytes:
-    return json.dumps(scene, default=plain, separators=(",", ":"), allow_nan=False, ensure_ascii=False).encode()
+def dumps(part: Any) -> bytes:
+    return json.dumps(part, default=plain, separators=(",", ":"), allow_nan=False, ensure_ascii=False).encode()
 
 
 def plain(value: Any) -> Any:

@@ -124,7 +124,7 @@ def test_the_link_restores_settings_points_and_frame(visit, server):
     with first.new_scene():
         first.page.mouse.click(*first.spot(0.85, 0.9))
     first.press("Step forward")
-    first.press("Link")
+    first.press("Share")
     address = first.page.get_by_role("dialog").locator("code").inner_text()
     second = visit(address.removeprefix(f"{server}/"))
     assert second.stage.inner_text() == first.stage.inner_text()

@@ -13,6 +13,7 @@ from streamlit.testing.v1 import AppTest
 from dashboard import course
 from dashboard.lesson import trials
 from dashboard.stage import Each, Fill, Follow, Trail
+from dashboard.stage.still import still
 
 ROOT = Path(__file__).parents[2]
 LESSONS = {entry.lesson.slug: entry.lesson for entry in course.entries()}
@@ -35,12 +36,8 @@ def trial_of(slug, **changes):
 def at_frame(value, frame):
     """What the browser would pick."""
     match value:
-        case Each():
-            return at_frame(value.values[min(frame, len(value.values) - 1)], frame)
-        case Trail():
-            return value.values[: frame + 1]
-        case Follow():
-            return value.now
+        case Each() | Trail() | Follow():
+            return at_frame(still(value, frame), frame)
         case Fill():
             return re.sub(r"\{(\w+)\}", lambda blank: str(at_frame(value.values[blank[1]], frame)), value.template)
         case dict():

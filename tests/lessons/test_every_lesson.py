@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dashboard.intake.datasets import uploaded
-from dashboard.lesson import Choice, Tables, link, script, trials
+from dashboard.lesson import Choice, Tables, link, script, showing, trials
 from dashboard.lesson.experiments import settings_for
 from tests.lessons.helpers import (
     LESSONS,
@@ -52,7 +52,7 @@ def test_it_has_every_part(lesson):
     assert lesson.question.endswith("?")
     assert 2 <= len(lesson.experiments) <= 3
     assert all([lesson.intro, lesson.maths, lesson.slip, lesson.code, lesson.numbers, lesson.table])
-    assert link.FRAME not in lesson.defaults
+    assert not {link.FRAME, *showing.NAMES} & {*lesson.defaults}
 
 
 @every_page

@@ -6,6 +6,7 @@ import { resolve, varies } from "./values.js"
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, typesetMath: false, scrollZoom: false, showAxisDragHandles: false }
 const LARGEST_TEXT = 24
+const THICKER = 1.3 // a presenter's lines, on top of the enlargement. Fine lines are backdrop, and stay fine.
 const REST = 150 // milliseconds without a change, after which Plotly is told where things now are
 
 export class Panel {
@@ -26,7 +27,9 @@ export class Panel {
 
   /** Take the size that the page now gives this panel, and say whether it is new. */
   measure() {
-    const { clientWidth: width, clientHeight: height } = this.canvas
+    this.scale = this.stage.scale
+    this.plot.style.transform = this.scale === 1 ? "" : `scale(${this.scale})`
+    const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map((length) => Math.floor(length / this.scale))
     const changed = width !== this.size.width || height !== this.size.height
     this.size = { width, height }
     return changed
@@ -58,6 +61,7 @@ export class Panel {
     // Plotly drops an empty label, and may not bring it back.
     if (Array.isArray(trace.text)) trace.text = trace.text.map((text) => (text === "" ? " " : text))
     if (this.spec.text_height && trace.textfont) trace.textfont.size = this.textSize()
+    if (this.scale > 1 && trace.line?.width > 1.2) trace.line.width *= THICKER
     return trace
   }
 
@@ -114,6 +118,7 @@ export class Panel {
     const { data, layout } = this.figure()
     clearTimeout(this.timer)
     Plotly.react(this.plot, data, { ...layout, datarevision: (this.draws = (this.draws ?? 0) + 1) }, CONFIG)
+    if (this.plot._fullLayout) this.plot._fullLayout._calcInverseTransform?.(this.plot) // so that hovering allows for the scale
     if (fresh) this.plot.on("plotly_relayout", (change) => this.keepZoom(change))
     this.unzoom.hidden = !Object.keys(this.zoom).length
     this.placeRing()
@@ -146,19 +151,19 @@ export class Panel {
 
   /** From the data's units to pixels within the panel, and back. */
   toPixels(at) {
-    return this.scales().map((axis, i) => axis._offset + axis.c2p(at[i]))
+    return this.scales().map((axis, i) => this.scale * (axis._offset + axis.c2p(at[i])))
   }
 
   toData(pixels) {
     return this.scales().map((axis, i) => {
-      const pixel = Math.max(0, Math.min(axis._length, pixels[i] - axis._offset))
+      const pixel = Math.max(0, Math.min(axis._length, pixels[i] / this.scale - axis._offset))
       const grain = Math.floor(Math.log10(Math.abs(axis.p2c(pixel + 1) - axis.p2c(pixel))))
       return +`${Math.round(axis.p2c(pixel) / 10 ** grain)}e${grain}` // no more digits than a pixel can mean
     })
   }
 
   contains(pixels) {
-    return this.scales().every((axis, i) => pixels[i] >= axis._offset && pixels[i] <= axis._offset + axis._length)
+    return this.scales().every((axis, i) => Math.abs(pixels[i] / this.scale - axis._offset - axis._length / 2) <= axis._length / 2)
   }
 
   scales() {
@@ -170,7 +175,7 @@ export class Panel {
     if (!this.spec.handle) return
     const [x, y] = this.toPixels(this.toData(this.toPixels(this.stage.handleAt())))
     this.ring.style.translate = `${x}px ${y}px`
-    this.ring.classList.toggle("rightmost", x > 0.7 * this.size.width)
+    this.ring.classList.toggle("rightmost", x > 0.7 * this.canvas.clientWidth)
     this.ring.ariaLabel = `${this.spec.handle.label || "The ring"}: drag it, or use the arrow keys`
     setText(this.ring.firstChild, this.spec.handle.label)
   }

@@ -21,7 +21,7 @@ export class Player {
     this.slider.oninput = () => this.jump(+this.slider.value)
     this.slider.onchange = () => onRelease()
     this.position = element("span", { className: "position" })
-    this.pace = button("1×", () => setText(this.pace, SPEEDS[(this.speed = (this.speed + 1) % SPEEDS.length)][1]), { title: "Speed" })
+    this.pace = button("1×", () => setText(this.pace, SPEEDS[(this.speed = (this.speed + 1) % SPEEDS.length)][1]), { className: "pace", title: "Speed" })
     this.root = element(
       "div",
       { className: "player" },
@@ -117,7 +117,7 @@ export class Player {
 
   /** Space plays and pauses, the arrows step, and Home and End go to either end. */
   press(event) {
-    if (!this.film || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return
+    if (!this.film) return
     const by = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key]
     if (by && event.target !== this.slider) this.step(by)
     else if (event.key === " " && event.target.tagName !== "BUTTON") this.toggle.click()

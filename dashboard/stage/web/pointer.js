@@ -68,6 +68,11 @@ export function listen(panel, stage) {
     if (holding || panel.editable || panel.spec.handle) event.stopPropagation()
   }, { capture: true, passive: false })
 
+  // Plotly claims every touch on a 3-D chart. This leaves it sideways swipes, and the page the rest.
+  for (const type of ["touchstart", "touchmove"]) {
+    panel.canvas.addEventListener(type, (event) => panel.spec.layout.scene && (event.preventDefault = () => {}), true)
+  }
+
   panel.canvas.addEventListener("pointermove", (event) => {
     if (!event.buttons) panel.root.classList.toggle("over-point", pointUnder(event) !== null)
   })

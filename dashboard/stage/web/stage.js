@@ -4,6 +4,7 @@
 // that the server has not yet acknowledged are sent together: quick taps are never lost.
 
 import { Brush } from "./brush.js"
+import { click } from "./clicker.js"
 import { button, element, setText } from "./dom.js"
 import { Pad } from "./pad.js"
 import { Panel } from "./panel.js"
@@ -42,25 +43,42 @@ class Stage {
     this.working = element("p", { className: "working" })
     this.note = element("span")
     this.restore = button("Undo my edits", () => this.send({ kind: "restore" }))
+    this.pin = button("", () => this.send({ kind: this.state.comparison ? "unpin" : "pin", value: this.player.value }))
+    this.present = button("", () => this.send({ kind: "present", on: !this.state.present }), { className: "present" })
     const tools = element(
       "div",
       { className: "tools" },
-      button("PNG", () => savePicture(this.panels, this.colours, this.state.name), { title: "Save the charts as a picture" }),
-      button("Link", () => this.send({ kind: "share", value: this.player.value }), { title: "Get a link to exactly this" }),
+      this.pin,
+      button("PNG", () => savePicture(this.panels, this.colours, this.state.name), { className: "png", title: "Save the charts as a picture" }),
+      button("Share", () => this.send({ kind: "share", value: this.player.value }), { title: "A link and a QR code for exactly this" }),
+      this.present,
     )
+    this.comparison = element("p", { className: "comparison", role: "status" })
+    this.words = element("div", { className: "words" }, this.outcome, this.working)
     this.root = element(
       "div",
       { className: "stage", tabIndex: -1 },
       this.row,
       element("div", { className: "bar" }, this.player.root, this.brush.root, tools),
-      element("div", { className: "words" }, this.outcome, this.working),
+      this.comparison,
+      this.words,
       element("p", { className: "note" }, this.note, " ", this.restore),
     )
+    // A presenter's panels take what room the words leave, so the words must not shrink and grow with each frame.
+    this.observer = new ResizeObserver(([{ contentRect }]) => this.state?.present && (this.words.style.minHeight = `${contentRect.height}px`))
+    this.observer.observe(this.words)
     parent.append(this.root)
     this.onKey = (event) => {
-      const idle = event.target === document.body || event.target.dataset.testid === "stMain"
-      if (idle || this.root.contains(event.target)) this.player.press(event)
+      const { target, key } = event
+      const ours = target === document.body || target.dataset.testid === "stMain" || this.root.contains(target)
+      const free = !event.defaultPrevented && !event.altKey && !event.ctrlKey && !event.metaKey
+      if (free && ours && !(this.state.present && click(this, event))) this.player.press(event)
     }
+    // A clicker must go on working after its owner has touched a slider, which has its own use for these keys.
+    this.onPage = (event) => {
+      if (this.state.present && event.key.startsWith("Page") && click(this, event)) event.stopPropagation()
+    }
+    document.addEventListener("keydown", this.onPage, true)
     document.addEventListener("keydown", this.onKey)
   }
 
@@ -73,7 +91,8 @@ class Stage {
     this.pending = this.pending.filter((action) => action.number > state.acknowledged)
 
     const dark = isDark(this.root)
-    const changed = state.digest !== before.digest || dark !== this.dark
+    const changed = state.digest !== before.digest || dark !== this.dark || state.present !== before.present
+    this.label(state)
     if (changed) this.load(scene, (this.dark = dark))
     const cued = state.cue.number !== before.cue?.number
     if (cued) {
@@ -95,7 +114,25 @@ class Stage {
     this.root.dataset.digest = state.digest
   }
 
+  label({ present, comparison }) {
+    this.root.classList.toggle("presenting", Boolean(present))
+    this.present.hidden = present === null
+    setText(this.present, present ? "Exit" : "Present")
+    this.present.title = present ? "Leave presenter mode (Esc)" : "Large type for a projector. Page Down and Page Up step through."
+    this.root.classList.toggle("comparing", Boolean(comparison))
+    this.pin.hidden = comparison === null
+    setText(this.pin, comparison ? "Unpin" : "Pin")
+    this.pin.title = comparison ? "Take the pinned run off the charts" : "Keep this run on the charts, to compare the next with"
+    setText(this.comparison, comparison ?? "")
+  }
+
+  /** How much larger than usual the charts are drawn. */
+  get scale() {
+    return this.state.present ? Math.max(1.25, Math.min(this.root.clientWidth / 850, innerHeight / 540)) : 1
+  }
+
   load(packed, dark) {
+    this.words.style.minHeight = ""
     const { dark: swaps, ...light } = this.state.colours
     const recolour = (text) => (dark && text[0] === "#" && swaps[text.slice(0, 7)] ? swaps[text.slice(0, 7)] + text.slice(7) : text)
     this.colours = unpack(light, recolour)
@@ -168,7 +205,9 @@ class Stage {
     this.player.pause()
     cancelAnimationFrame(this.request)
     this.panels.forEach((panel) => panel.remove())
+    this.observer.disconnect()
     document.removeEventListener("keydown", this.onKey)
+    document.removeEventListener("keydown", this.onPage, true)
     this.root.remove()
   }
 }

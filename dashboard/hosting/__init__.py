@@ -1,0 +1,1 @@
+"""Sharing one server among a class: its memory, and its time."""

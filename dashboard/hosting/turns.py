@@ -1,0 +1,91 @@
+"""Long jobs go one at a time, and stand aside for everyone's quick ones."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Condition, get_ident
+from typing import TypeAlias
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from dashboard.text import count
+
+Report: TypeAlias = Callable[[float, str], None]
+REDRAW_SECONDS = 0.2
+LONGEST_PAUSE = 0.5
+
+QUICK: set[int] = set()  # the threads that are answering a click
+
+
+@contextmanager
+def quick() -> Iterator[None]:
+    QUICK.add(get_ident())
+    try:
+        yield
+    finally:
+        QUICK.discard(get_ident())
+
+
+def stand_aside(seconds: float) -> None:
+    """Python runs one thread at a time, so a long job that did not pause would slow every click."""
+    until = time.monotonic() + seconds
+    while QUICK - {get_ident()} and time.monotonic() < until:
+        time.sleep(0.004)
+
+
+@contextmanager
+def progress() -> Iterator[Report]:
+    """A bar that lasts as long as the work. Outside a visit, as in a test, there is nobody to tell."""
+    if get_script_run_ctx(suppress_warning=True) is None:
+        yield lambda share, words: None
+        return
+    bar, drawn, resumed = st.empty(), 0.0, time.monotonic()
+
+    def report(share: float, words: str) -> None:
+        nonlocal drawn, resumed
+        if (now := time.monotonic()) - drawn > REDRAW_SECONDS:
+            drawn = now
+            bar.progress(min(share, 1.0), words, width=320)  # and here Streamlit stops a job that nobody wants now
+        stand_aside(min(2 * (now - resumed), LONGEST_PAUSE))
+        resumed = time.monotonic()
+
+    try:
+        yield report
+    finally:
+        bar.empty()
+
+
+class Lane:
+    """A queue: first come, first served."""
+
+    def __init__(self) -> None:
+        self._line: list[object] = []
+        self._moved = Condition()
+
+    @contextmanager
+    def turn(self, report: Report, unless: Callable[[], object] = lambda: False) -> Iterator[None]:
+        """Waits, with a notice, until those ahead are done or there is no more need to."""
+        was_quick, place = get_ident() in QUICK, object()
+        QUICK.discard(get_ident())
+        with self._moved:
+            self._line.append(place)
+        try:
+            while (ahead := self._ahead_of(place)) and not unless():
+                report(0, f"The server is busy. Yours starts after {count(ahead, 'other job')}.")
+            yield
+        finally:
+            with self._moved:
+                self._line.remove(place)
+                self._moved.notify_all()
+            if was_quick:
+                QUICK.add(get_ident())
+
+    def _ahead_of(self, place: object) -> int:
+        with self._moved:
+            self._moved.wait_for(lambda: self._line[0] is place, REDRAW_SECONDS)
+            return self._line.index(place)
+
+
+# Apart, so that one learner's large file never holds up the lesson that the class is on.
+BUNDLED, PERSONAL, READING = Lane(), Lane(), Lane()
