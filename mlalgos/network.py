@@ -52,11 +52,6 @@ class NeuralNetwork(Model, Classifier):
         """Θ⁽¹⁾, Θ⁽²⁾, …: a row for each unit, with its bias in column 0."""
         return backprop.roll(self.theta_, self.sizes_)
 
-    @property
-    def status_(self) -> Status:
-        """How the run ended. Mini-batches and Adam make J wobble, so only a J above the first is divergence."""
-        return ending(self.history_)
-
     def activations(self, X: ArrayLike) -> list[Matrix]:
         """a⁽¹⁾ = X, a⁽²⁾, …, h(X): for each layer, a row for each example and a column for each unit."""
         return self._forward(X)[1]
@@ -94,8 +89,9 @@ class NeuralNetwork(Model, Classifier):
         loop = self._loop(X.astype(self.dtype, copy=False), Y.astype(self.dtype))
         if self.watch:
             loop = watched(loop, self.watch)
-        history = record(loop, self.n_steps, lambda step: bool(np.abs(step.gradient).max() < self.tol))
-        return history, self._advice(ending(history), X)
+        # Mini-batches and Adam make J wobble, and so can plain descent on a cost that is not convex.
+        history = record(loop, self.n_steps, lambda step: bool(np.abs(step.gradient).max() < self.tol), noisy=True)
+        return history, self._advice(history.status, X)
 
     def _check_settings(self) -> None:
         require_choice("activation", self.activation, tuple(ACTIVATIONS))
@@ -168,11 +164,3 @@ def layer_sizes(hidden: int | Sequence[int]) -> list[int]:
     for units in sizes:
         require_number("Each layer of hidden", units, least=1, whole=True)
     return [int(units) for units in sizes]
-
-
-def ending(history: History) -> Status:
-    """A run has diverged if it ends with a higher J than it started with, or could not take one step."""
-    first, last = history.cost[0], history.cost[-1]
-    if last > first * (1 + 1e-6) or (history.status == "diverged" and len(history) == 1):
-        return "diverged"
-    return "converged" if history.status == "converged" else "unconverged"

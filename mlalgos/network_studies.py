@@ -33,15 +33,6 @@ def every_third(y: Vector) -> NDArray[np.bool_]:
     return held_out
 
 
-def steady_batch(m: int, wanted: int) -> int:
-    """The batch size nearest to `wanted` that leaves the last batch of a pass at least half full.
-
-    Batches of 50 from 201 examples would end each pass with a whole step on one example, which jolts J.
-    """
-    sizes = (size for size in range(1, m + 1) if m % size == 0 or m % size >= size / 2)
-    return min(sizes, key=lambda size: abs(size - wanted))
-
-
 def quadratic_terms(n: int) -> int:
     """How many products xᵢxⱼ, with i ≤ j, there are of n features: n(n + 1) / 2."""
     return n * (n + 1) // 2

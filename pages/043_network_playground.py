@@ -18,7 +18,7 @@ from dashboard.text import count, number, percent, tex, tex_matrix
 from mlalgos import Scaler, backprop
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.network import NeuralNetwork
-from mlalgos.network_studies import every_third, inputs_from, snapshots, steady_batch
+from mlalgos.network_studies import every_third, inputs_from, snapshots
 from mlalgos.optimizers import gradient_descent
 from mlalgos.stochastic import adam, mini_batches
 
@@ -63,7 +63,7 @@ def run(
 
     sets = {name: (prepare(X[rows]), y[rows]) for name, rows in [("training", ~test), ("test", test)] if rows.any()}
     m = int(np.sum(~test))
-    size = steady_batch(m, int(min(batch, m)))
+    size = ceil(m / ceil(m / min(batch, m)))  # the largest batch, once they are made even
     n_steps = min(epochs, MAX_UPDATES // ceil(m / size))
     model = NeuralNetwork(
         hidden=hidden,
@@ -205,7 +205,7 @@ def maths(trial: Trial[Training]) -> list[Formula]:
             "One update",
             rf"\Theta := \Theta - {tex(trial['alpha'])} {step}",
             f"Backpropagation finds the slopes ∇J from a batch of {count(r.batch, 'example')}. An epoch uses every "
-            f"training example once, and the batch size is adjusted if the last batch would be under half full.{means}",
+            f"training example once, in batches made as even as they can be.{means}",
         ),
     ]
 

@@ -12,7 +12,6 @@ from mlalgos.network_studies import (
     inputs_from,
     quadratic_terms,
     snapshots,
-    steady_batch,
 )
 
 
@@ -52,8 +51,3 @@ def test_snapshots_run_from_the_start_to_the_end(n_steps):
     assert (steps[0], steps[-1]) == (0, n_steps)
     assert steps == sorted(set(steps))
     assert len(steps) == min(20, n_steps + 1)
-
-
-@pytest.mark.parametrize(("m", "wanted", "size"), [(200, 50, 50), (201, 50, 51), (134, 50, 50), (201, 1, 1), (7, 7, 7)])
-def test_a_batch_size_changes_only_to_avoid_a_tiny_last_batch(m, wanted, size):
-    assert steady_batch(m, wanted) == size

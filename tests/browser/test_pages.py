@@ -4,6 +4,7 @@ import sys
 import zipfile
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.lessons.helpers import HOME, TAUGHT, every_page
@@ -11,18 +12,40 @@ from tests.serving import APP, ROOT, serve
 
 
 @every_page
-def test_a_deep_link_opens_clean_and_fits_a_projector_and_a_phone(visit, lesson):
-    visitor = visit("" if lesson is HOME else lesson.slug)
+def test_a_deep_link_opens_clean_and_accessible_and_fits_a_projector_and_a_phone(visit, lesson):
+    dark = len(lesson.slug) % 2 == 1  # half of the lessons in each theme
+    visitor = visit("" if lesson is HOME else lesson.slug, dark=dark)
     page = visitor.page
     expect(page.locator("h1")).to_contain_text(lesson.title)
     expect(visitor.outcome).not_to_be_empty()
     expect(page.locator(".katex-error")).to_have_count(0)
-    for part in page.locator(".stage, .st-key-rail [role=tabpanel] > div").all():
-        if box := part.bounding_box():
-            assert box["y"] + box["height"] <= 720
+    assert overflowing(page, ".stage, .st-key-rail [role=tabpanel] > div") == []
+    assert serious_faults(page) == []
+
     page.set_viewport_size({"width": 390, "height": 800})
-    page.wait_for_function("(main => main.scrollWidth <= 390)(document.querySelector('[data-testid=stMain]'))")
+    page.wait_for_function("document.querySelector('.stMain').scrollWidth <= 390")
     assert visitor.stage.bounding_box()["width"] > 340
+
+    if lesson is not HOME:
+        page.set_viewport_size({"width": 1280, "height": 720})
+        visitor.press("Present")
+        expect(page.locator(".lesson-head .intro")).to_be_hidden()
+        page.wait_for_function("document.querySelector('.stMain').scrollHeight <= 720")
+        assert overflowing(page, ".stage .words, .st-key-rail > *") == []
+        assert page.locator(".stage .canvas").first.bounding_box()["height"] > 300
+
+
+def overflowing(page, selector):
+    return page.locator(selector).evaluate_all(
+        "(parts) => parts.map((part) => part.getBoundingClientRect().bottom).filter((bottom) => bottom > 720)"
+    )
+
+
+def serious_faults(page):
+    """By axe-core, in all but Streamlit's own menu."""
+    found = Axe().run(page, ".stMain").response["violations"]
+    serious = [fault for fault in found if fault["impact"] in ("serious", "critical")]
+    return [(fault["id"], node["html"][:200]) for fault in serious for node in fault["nodes"]]
 
 
 @pytest.mark.parametrize("base", ["", "/course"])
