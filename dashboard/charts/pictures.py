@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from dashboard.charts.marks import HIDDEN
+from dashboard.intake.photos import within
 from dashboard.stage import Each, Panel, Spec
 
 LONGEST_SIDE = 800  # more than a panel can show
@@ -23,9 +24,7 @@ def address(image: Image.Image, kind: str) -> str:
 def encoded(pixels: NDArray[np.uint8], *, exact: bool = False) -> str:
     """A grey or RGB picture as an address. With `exact` it is a full-size PNG, and otherwise a JPEG."""
     image = Image.fromarray(pixels)
-    if not exact and (shrink := LONGEST_SIDE / max(image.size)) < 1:  # `thumbnail` can leave a thin one no rows
-        image = image.resize((max(round(image.width * shrink), 1), max(round(image.height * shrink), 1)))
-    return address(image, "png" if exact else "jpeg")
+    return address(image, "png") if exact else address(within(image, LONGEST_SIDE), "jpeg")
 
 
 def indexed(labels: NDArray[np.uint8], palette: NDArray[np.uint8]) -> str:

@@ -70,8 +70,14 @@ def shrunk(image: Image.Image) -> Image.Image:
         image.info = {"exif": info.get("exif", b"")}
     elif image.mode in ("P", "1") or "transparency" in image.info:
         image = image.convert("RGBA")
-    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.LANCZOS)
-    return image
+    return within(image, LONGEST_SIDE)
+
+
+def within(image: Image.Image, longest: int) -> Image.Image:
+    """Pillow's own `thumbnail` would leave a very thin picture with no pixels."""
+    scale = min(longest / max(image.size), 1)
+    width, height = (max(round(side * scale), 1) for side in image.size)
+    return image.resize((width, height), Image.Resampling.LANCZOS, reducing_gap=2)
 
 
 def on_white(image: Image.Image) -> Image.Image:

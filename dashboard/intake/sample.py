@@ -42,6 +42,7 @@ def take(
     rows: int,
     seed: int,
     edits: tuple[Edit, ...],
+    draws: bool = True,
 ) -> Sample:
     """Up to so many complete rows. For one seed, a larger sample holds every smaller one."""
     y, classes = target
@@ -67,7 +68,7 @@ def take(
         parts = [count(len(table), dataset.noun)]
     elif edits:
         parts.append(f"with {count(len(edits), 'edit')} of yours")
-    if len(drawn) < len(table):
+    if draws and len(drawn) < len(table):
         parts.append(f"of which at most {len(drawn):,} are drawn")
     summary = f"{dataset.name}: {', '.join(parts)}."
     if gaps := len(values) - len(complete):

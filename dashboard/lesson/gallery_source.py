@@ -49,8 +49,6 @@ def message_numbers() -> Dataset:
 def crowd() -> Dataset:
     """None of the real sets is large enough to make a kernel slow."""
     X, y = shapes.make("moons", CROWD)
-    order = np.random.default_rng(1).permutation(CROWD)
-    X, y = X[order], y[order]
     classes = pd.Categorical.from_codes(y, ["class 0", "class 1"])
     return Dataset("crowd", datasets.NAMES["moons"], pd.DataFrame(X, columns=["x₁", "x₂"]), {"Class": classes}, "point")
 
@@ -62,6 +60,8 @@ def crowded(settings: Settings) -> bool:
 @dataclass(frozen=True, kw_only=True)
 class Gallery(Classes):
     """For a lesson with the settings `compare` and `kernel`."""
+
+    draws: bool = False
 
     def names(self) -> dict[str, str]:
         return {SUITED: "Whichever suits the comparison", **super().names(), SMS: "Text messages"}
@@ -84,7 +84,6 @@ class Gallery(Classes):
     def load(self, settings: Settings, upload: Dataset | None) -> Sample:
         source, rows = (replace(self, max_rows=CROWD), CROWD) if crowded(settings) else (self, settings["rows"])
         data = Classes.load(source, {**settings, "points": (), "rows": rows}, upload)
-        data = replace(data, summary=data.summary.replace(f", of which at most {len(data.drawn):,} are drawn", ""))
         if self.dataset(settings, upload) is not message_numbers():
             return data
         return replace(data, table=data.table.assign(Message=messages()["Message"]))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from dashboard.hosting.memory import STORE
 from dashboard.intake.sounds import CREDIT, RATE, Sound, bundled_sound
 from dashboard.intake.upload import Upload
 from dashboard.lesson.controls import Control
@@ -65,11 +66,13 @@ class Parties(Sounds):
         sound = self.chosen(settings, upload)
         if isinstance(sound, Party):
             return sound
-        if (party := sound.runs.get("party")) is None:
+
+        def party() -> Party:
             table = side_by_side(sound.table, bundled_sound("cards").table)
             summary = f"{sound.summary} The other voice names playing cards. {CREDIT}"
-            party = sound.runs["party"] = Party(sound.key, sound.name, table, summary, ("Yours", "Cards"))
-        return party
+            return Party(sound.key, sound.name, table, summary, ("Yours", "Cards"))
+
+        return STORE.get("party", party, sound.owner)
 
     def draw(self, visit: Visit, data: Party) -> None:
         super().draw(visit, data)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from dashboard.hosting.memory import STORE
 from dashboard.intake import datasets
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.ratings import HINTS, Ratings, from_table, guess_columns, movielens
@@ -68,14 +69,14 @@ class RatingsTable(Source):
     def load(self, settings: Settings, upload: Dataset | None) -> Ratings:
         if not (upload and self.personal(settings)):
             return movielens()
-        key = f"ratings in {settings['columns']}"
-        if (ratings := upload.runs.get(key)) is None:
+
+        def ratings() -> Ratings:
             try:
-                ratings = from_table(upload.whole, upload.name, self.columns(settings, upload))
+                return from_table(upload.whole, upload.name, self.columns(settings, upload))
             except InputError as error:
-                ratings = Ratings({}, str(error))
-            upload.runs[key] = ratings
-        return ratings
+                return Ratings({}, str(error))
+
+        return STORE.get(f"ratings in {settings['columns']}", ratings, upload.owner)
 
     def check(self, data: Ratings) -> None:
         if not data.table:

@@ -74,6 +74,7 @@ class Tables(Source):
     most: int = 1
     rows: float = 50
     max_rows: int = 50_000  # past this the lesson trains on a sample, and says so
+    draws: bool = True  # whether the lesson plots the examples, and so must say when it plots only some
     target_label: ClassVar[str] = "Target, y"
 
     @property
@@ -162,7 +163,7 @@ class Tables(Source):
         columns = self.columns(settings, upload)
         dataset = self.dataset(settings, upload)
         target = self.target_values(dataset, columns[-1], settings)
-        return take(dataset, columns, target, rows, settings["seed"], settings["points"])
+        return take(dataset, columns, target, rows, settings["seed"], settings["points"], self.draws)
 
     def edit(self, settings: Settings, upload: Dataset | None, action: Mapping[str, Any]) -> Settings:
         return {"points": (*settings["points"], (action["id"], action["at"]))}

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from dashboard.charts.pictures import encoded
 from dashboard.intake.photos import PHOTOS, bundled_photo, read_photo
 
 
@@ -39,6 +40,12 @@ def test_a_phone_photo_is_scaled_down_and_turned_upright(kind):
     pixels = pixels_of(sideways, kind, exif=exif)
     assert pixels.shape == (1280, 960, 3)
     assert pixels[[10, -10], 480] == pytest.approx(np.array([[255, 0, 0], [0, 0, 255]]), abs=4)
+
+
+def test_a_very_thin_picture_keeps_a_row_of_pixels():
+    pixels = pixels_of(Image.new("RGB", (9000, 1)))
+    assert pixels.shape == (1, 1280, 3)
+    assert encoded(pixels).startswith("data:image/jpeg")
 
 
 @pytest.mark.parametrize(
