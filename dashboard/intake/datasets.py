@@ -1,7 +1,6 @@
 """The data sets on offer: bundled ones, and a learner's file with its usable columns picked out."""
 
 import hashlib
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,11 +12,11 @@ import pandas as pd
 from dashboard.intake import shapes
 from dashboard.intake.tables import read_table
 from dashboard.intake.upload import Upload
+from mlalgos.doctor.columns import ID_NAME
 
 FOLDER = Path(__file__).parents[2] / "sample_data"
 MAX_CLASSES = 10  # as many as can be told apart by colour and marker
 
-ID_NAME = re.compile(r"(.*[ _.-])?(?i:id)|.*[a-z]I[Dd]|(?i:index|row ?(names?|number)?|n[or]\.?|#|unnamed(: 0| 1))")
 DATE = r"(?i)\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d.*"
 
 
