@@ -63,3 +63,9 @@ def typed_scene(photo: str, text: str, height: float, turn: float, blur: float) 
                 sign = make_sign(texts, replace(style, height=style.height * fit * 0.96))
             lines += paint(picture, sign, *(np.subtract(SIZE, sign.ink.size) * place).astype(int).tolist())
     return KnownScene(np.asarray(picture.filter(ImageFilter.GaussianBlur(blur))), lines)
+
+
+def spoilt(scene: KnownScene, blur: float, grain: float, rng: Random) -> KnownScene:
+    """The same scene through a poor camera."""
+    soft = np.asarray(Image.fromarray(scene.image).filter(ImageFilter.GaussianBlur(blur)))
+    return replace(scene, image=np.clip(soft + rng.normal(0, grain, (*soft.shape[:2], 1)), 0, 255).astype(np.uint8))

@@ -1,0 +1,88 @@
+"""The three stages of reading a photo, side by side. A film's frames are the characters that were read."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from dashboard.charts.marks import HIDDEN, axis, bars, label, line
+from dashboard.charts.palette import BEST, ERROR, FOCUS, INK, MODEL, MUTED, faint
+from dashboard.charts.pictures import encoded, picture_panel
+from dashboard.charts.windows import moving_outlines, on_photo, outlines
+from dashboard.stage import Each, Panel
+from mlalgos.arrays import Matrix
+from mlalgos.vision import Box
+from mlalgos.vision.lines import Line
+from mlalgos.vision.pipeline import Reading
+from mlalgos.vision.recognition import ALPHABET
+from mlalgos.vision.segmentation import ROWS
+
+CURVE, PITCH = 24, 100  # the height of a strip's curve, and from one strip to the next, in the strips' pixels
+NAMES = np.array([*ALPHABET, "none"])
+TOP = 5
+
+
+def bands(lines: Sequence[Line]) -> Matrix:
+    """x and y of one broken line round every band of text, a little clear of its letters."""
+    paths = [np.full((2, 1), np.nan)]
+    for band in lines:
+        x = np.add(band.x, [-band.height / 4, band.height / 4])[[0, 1, 1, 0, 0]]
+        paths += [np.array(band.place(x, np.array([-0.7, -0.7, 0.7, 0.7, -0.7]))), paths[0]]
+    return np.hstack(paths)
+
+
+def detection_panel(pixels: NDArray[np.uint8], readings: Sequence[Reading], title: str, width: float) -> Panel:
+    """Lines that gave words are green, and those that did not are orange."""
+    read, dropped = ([r.line for r in readings if bool(r.words) == kept] for kept in (True, False))
+    over = [*on_photo(*bands(dropped), ERROR), *on_photo(*bands(read), BEST)]
+    return picture_panel(title, pixels, over, alt=f"The photo, with {len(readings)} lines outlined.", width=width)
+
+
+def segmentation_panel(readings: Sequence[Reading], frames: Sequence[tuple[int, int]]) -> Panel:
+    """Each line as a strip, with the segmenter's scores under it and the characters under those."""
+    wide, images, traces, pieces = max(r.strip.shape[1] for r in readings), [], [], []
+    for k, r in enumerate(readings):
+        top, found, x = k * PITCH, r.characters, np.arange(r.strip.shape[1]) + 0.5
+        source = encoded(np.asarray(ImageOps.autocontrast(Image.fromarray(r.strip))))
+        place = {"xref": "x", "yref": "y", "x": 0, "y": top, "sizex": len(x), "sizey": ROWS}
+        images.append({"source": source, **place, "sizing": "stretch", "layer": "below"})
+        floor = top + ROWS + 3 + CURVE
+        pieces.append([Box(left, top, right, top + ROWS) for left, right in zip(found.left, found.right, strict=True)])
+        hill = np.concatenate([[floor], floor - CURVE * r.gap_scores[:, 0], [floor]])
+        colours = [INK if word in r.words else ERROR for word in r.guesses for _ in word.text]
+        letters = label((found.left + found.right) / 2, np.full(len(colours), floor + 14), [*r.spelt])
+        traces += [
+            line(np.pad(x, 1, "edge"), hill, MODEL, width=1.2, fill="toself", fillcolor=faint(MODEL, 0.25)),
+            line(*outlines(pieces[-1]), MODEL, width=1),
+            {**letters, "textfont": {"color": colours, "size": 16}},
+        ]
+    traces += moving_outlines([[pieces[k][i]] for k, i in frames], FOCUS) if frames else []
+    layout = {
+        "images": images,
+        "xaxis": {**HIDDEN, "range": [0, wide], "constrain": "domain"},
+        "yaxis": {**HIDDEN, "range": [len(readings) * PITCH - 8, -3], "scaleanchor": "x", "constrain": "domain"},
+        "margin": {"l": 2, "r": 2, "t": 2, "b": 2},
+    }
+    alt = f"Strips of text cut into characters: {', '.join(r.spelt for r in readings)}."
+    return Panel("2. Segmentation: peaks are gaps", traces, layout, alt=alt, width=1.25, text_height=20)
+
+
+def recognition_panel(chances: Matrix) -> Panel:
+    """For each frame, the classes that the recogniser thinks likeliest."""
+    order = np.argsort(-chances, axis=1)[:, :TOP]
+    best, rows = np.take_along_axis(chances, order, axis=1), np.arange(TOP)
+    captions = [
+        [f"<b>{name}</b>   {p:.3f}" for name, p in zip(NAMES[k], row, strict=True)]
+        for k, row in zip(order, best, strict=True)
+    ]
+    traces = [
+        bars(Each(best), rows, [FOCUS, *[MUTED] * (TOP - 1)], orientation="h", width=0.3, hoverinfo="skip"),
+        label(np.full(TOP, 0.01), rows - 0.38, Each(captions), where="middle right", size=16),
+    ]
+    layout = {
+        "xaxis": axis("Chance", (0, 1.04), tickvals=[0, 0.5, 1], fixedrange=True),
+        "yaxis": {**HIDDEN, "range": [TOP - 0.6, -0.75]},
+        "margin": {"l": 12, "r": 8, "t": 4, "b": 40},
+    }
+    return Panel("3. Recognition", traces, layout, alt="The five likeliest classes for this piece.", width=0.55)

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from dashboard.intake.photos import PHOTOS, Photo
+from dashboard.intake.streets import paintable
+from mlalgos import InputError
+from tests.lessons.helpers import LESSONS, check_result_or_explanation, settled, trial_of
+
+
+@pytest.mark.parametrize("photo", PHOTOS)
+def test_stride_trades_windows_against_misses(photo):
+    r = trial_of("sliding_window", data=photo).result
+    assert (np.diff(r.windows) < 0).all()
+    assert (np.diff(r.met) <= 0).all()
+    assert r.met[0] == 1 > 0.75 > r.met[-1]
+
+
+@pytest.mark.parametrize("photo", PHOTOS)
+def test_an_error_in_detection_carries_forward(photo):
+    trial = trial_of("photo_ocr", data=photo, slip=0.6)
+    assert "Fresh coffee" in str(trial.but(slip=0).result)
+    assert LESSONS["photo_ocr"].experiments[0].judge(trial).answer == "The reading is ruined"
+
+
+def test_a_picture_with_no_text_says_so():
+    run = check_result_or_explanation(LESSONS["photo_ocr"], settled(LESSONS["photo_ocr"], {"text": ""}))
+    assert run.result.words == []
+    assert run.scene.outcome.startswith("No ")
+
+
+@pytest.mark.parametrize("slug", ["sliding_window", "photo_ocr"])
+@pytest.mark.parametrize("rows", [1, 40, 320])
+def test_a_learner_s_photo_of_any_size_gives_a_result_or_an_explanation(slug, rows):
+    lesson, upload = LESSONS[slug], Photo("key", "mine.png", trial_of(slug).data.table[:rows], "Mine.")
+    run = check_result_or_explanation(lesson, settled(lesson, {"data": "upload"}, upload), upload)
+    assert run.data is upload
+
+
+def test_only_what_the_fonts_have_is_painted():
+    assert paintable("Café  字\n\n--\n<b>") == ["Cafe", "<b>"]
+
+
+@pytest.mark.parametrize("stage", ["detection", "segmentation", "recognition"])
+def test_weakening_a_stage_moves_the_verdict_to_it(stage):
+    whole, weak = (trial_of("ceiling_analysis", weak=name).result for name in ("none", stage))
+    assert weak.best == stage.capitalize()
+    assert weak.gains.max() > whole.gains.max() + 10
+    assert weak.scores[-1] == whole.scores[-1] == 100
+
+
+def test_a_typed_pipeline_gives_its_own_gains():
+    r = trial_of("ceiling_analysis", system="own", stages="All: 72%\n\nStage 1, 89\nCuts = 89,5\nNames 100").result
+    assert (r.best, r.gains.tolist()) == ("Stage 1", [17, 0.5, 10.5])
+
+
+@pytest.mark.parametrize("stages", ["All 72", "All 72\nNext", "All 72\nNext 101", "All 72\nNext -3", "A 1\n" * 10])
+def test_a_faulty_table_is_explained(stages):
+    with pytest.raises(InputError):
+        trial_of("ceiling_analysis", system="own", stages=stages)
