@@ -227,7 +227,7 @@ class KMeans(Model):
         """The starting centroids, in batches that are run together."""
         if isinstance(self.start, str):
             require_choice("start", self.start, tuple(STARTS))
-            rng, batch = np.random.default_rng(self.seed), max(16 * BLOCK // (self.k * max(X.shape)), 1)
+            rng, batch = np.random.default_rng(self.seed), max(4 * BLOCK // (self.k * max(X.shape)), 1)
             for done in range(0, self.restarts, batch):
                 yield STARTS[self.start](X, self.k, min(batch, self.restarts - done), rng, self._weights)
         elif (given := as_matrix(self.start, "start")).shape == (self.k, X.shape[1]):

@@ -139,7 +139,7 @@ def scene(trial: Trial[Study]) -> Scene:
         [left, charts.retained_panel(retained, r.held_out, r.sizes, share, needed), right],
         Each(
             [
-                f"With {count(k, 'number')} instead of {n:,}, {closely(retained[k - 1])} of the variance is retained. "
+                f"Keeping {count(k, 'number')} instead of {n:,} retains {closely(retained[k - 1])} of the variance. "
                 f"To retain {percent(share)} takes k = {needed:,}."
                 for k in r.sizes
             ]
