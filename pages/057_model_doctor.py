@@ -22,7 +22,7 @@ ADVICE = {
     "features may.",
     "variance": "High variance: it does much worse on new rows than on its training rows. More rows should help.",
     "both": "Both bias and variance: it misses the goal on its training rows, and does worse still on new ones.",
-    "neither": "Neither bias nor variance stands out from the noise.",
+    "neither": "Neither bias nor variance stands out, judged by the goal and the noise.",
     "no signal": "No signal: no model beats the baseline by more than luck would. Look for other features.",
     "too little data": "Too little data to tell: the noise could hide either bias or variance.",
 }
@@ -90,9 +90,11 @@ def scene(trial: Trial[Finding]) -> Scene:
         film=Film("m", c.curve.values, seconds=3),
         note=f"{'Classification' if len(c.target.classes) else 'Regression'}"
         + (f", with “{str(c.target.classes[1])[:20]}” the rare class" if c.measure is measures.F1 else "")
-        + f". Split {' : '.join(f'{size:,}' for size in sizes)}{', a sample' * (used < len(c.target.rows))}."
+        + f". Split {':'.join(f'{size:,}' for size in sizes)}{', a sample' * (used < len(c.target.rows))}."
         + f" This model is limited to {c.best.rows:,} rows." * (c.best.rows < sizes[0])
-        + f" The baseline is {c.baseline_name}. Columns: see below.",
+        + f" The baseline is {c.baseline_name}."
+        + " The chosen model is simpler than the top one, and about as good."
+        * any(entry.cv.value > c.best.cv.value for entry in c.entries),
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from numbers import Real
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -59,7 +60,7 @@ def read_cells(column: ArrayLike) -> Cells:
 
 def spelt(value: Any) -> str:
     if isinstance(value, str):
-        return value.strip()
+        return normalize("NFC", value.strip())  # ü can be one character or two
     text = f"{value:.15g}" if isinstance(value, float) else str(value)
     return "" if text in GAPS else text
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from mlalgos.arrays import InputError, Matrix, Vector
-from mlalgos.doctor.cells import UNCLEAR_DATES, Cells, Rows, as_days, as_text, is_filled, read_cells
-from mlalgos.doctor.columns import Categories, Column, Dates
+from mlalgos.doctor.cells import UNCLEAR_DATES, Cells, Rows, as_days, as_text, is_filled, read_cells, spelt
+from mlalgos.doctor.columns import Categories, Column, Dates, Numbers
 from mlalgos.features import mean_and_spread, scale
 
 RANKING_ROWS = 3000
@@ -56,7 +56,7 @@ class Treatment:
 
 
 def plain(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(spelt(name).casefold().split())
 
 
 def require_equal_lengths(cells: Mapping[str, Cells]) -> None:
@@ -74,7 +74,8 @@ def surprise(column: Column, cells: Cells) -> str:
         return f"“{column.name}” is empty, so every cell counts as a gap."
     unread = np.flatnonzero(filled & np.isnan(column.values(cells)))
     if not len(unread):
-        return ""
+        unexpected = isinstance(column, Numbers) and not column.flags_gaps and not filled.all()
+        return f"“{column.name}” has gaps ({(~filled).sum():,}), which take the training rows' median." * unexpected
     example = as_text(cells[unread[:1]]).distinct[0][:30]
     found = f"In “{column.name}”, {len(unread):,} of {filled.sum():,} cells, such as “{example}”,"
     if isinstance(column, Categories):

@@ -68,6 +68,10 @@ def test_dates_that_could_be_read_two_ways_are_set_aside():
     assert "day or the month" in treat("when", read_cells(["01/02/2024", "03/04/2024", "05/06/2024"])).action
 
 
+def test_an_accent_is_the_same_however_it_is_stored():
+    assert treat("x", read_cells(["gr\u00fcn", "rot"] * 3)).values(read_cells(["gru\u0308n"])).tolist() == [0]
+
+
 def test_a_row_counter_is_an_id_unless_it_is_a_time():
     assert [treat(name, np.arange(100.0)).kind for name in ("Order", "Year")] == ["ID", "numbers"]
 
@@ -240,6 +244,7 @@ def test_a_second_table_may_differ_in_order_capitals_and_extra_columns(fitted):
 def test_a_second_table_s_surprises_are_noted_or_refused(fitted):
     assert "“pink”" in fitted.predict(messy().assign(kind="pink")).notes[0]
     assert "“size” is empty" in fitted.predict(messy().assign(size=None)).notes[0]
+    assert "has gaps (1)" in fitted.predict(messy(2).assign(joined=["2021-02-01", None])).notes[0]
     with pytest.raises(InputError, match=r"lacks columns.*“size”"):
         fitted.predict(messy().drop(columns="size"))
     with pytest.raises(InputError, match=r"“01/02/2021”.*dates"):
