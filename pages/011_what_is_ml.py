@@ -43,6 +43,7 @@ MEASURES = {
 
 @dataclass
 class Learning:
+    task: str
     examples: Matrix  # the training set, in the order that it arrives
     unseen: Matrix  # what performance is measured on
     sizes: list[int]
@@ -73,7 +74,7 @@ def prepare(data: pd.DataFrame, task: str, scramble: bool) -> Learning:
         sizes = growing_sizes(int(np.argmax(y != y[0])) + 1, len(X), 20)  # from when two kinds have been seen
         hypotheses = [train([Scaler(), LogisticRegression(lam=0.1, tol=1e-5)], X[:m], y[:m]) for m in sizes]
         P = [100 * (1 - error_rate(unseen[:, 2], h.predict(unseen[:, :2]))) for h in hypotheses]
-    return Learning(examples, unseen, sizes, hypotheses, np.array(P), np.zeros(2))
+    return Learning(task, examples, unseen, sizes, hypotheses, np.array(P), np.zeros(2))
 
 
 def run(learning: Learning, view: str, ring: tuple[float, ...], cell: tuple[float, ...]) -> Learning:
@@ -84,7 +85,9 @@ def run(learning: Learning, view: str, ring: tuple[float, ...], cell: tuple[floa
 
 
 def numbers(r: Learning) -> dict[str, float]:
-    return {f"performance after {m} examples": P for m, P in zip(r.sizes, r.performance, strict=True)}
+    """Each task has its own measure, and the name says which, so that unlike ones are never compared."""
+    name = MEASURES[r.task].lower().replace(", %", " (%)")
+    return {f"{name} after {r.sizes[k]} examples": r.performance[k] for k in (-1, len(r.sizes) // 2, 0)}
 
 
 def cells(trial: Trial[Learning]) -> list[list[str]]:

@@ -59,8 +59,8 @@ def run(data: pd.DataFrame, choose: str, highest: int, play: str) -> Repeats:
 
 def numbers(r: Repeats) -> dict[str, float]:
     first = {f"{part} error on the first split": r.of_chosen(part)[0] for part in r.errors}
-    means = {f"mean {part} error": r.of_chosen(part).mean() for part in r.errors}
-    return {"degree chosen on the first split": r.chosen[0] + 1, **first, **means}
+    means = {f"mean {part} error": r.of_chosen(part).mean() for part in reversed(r.errors)}
+    return {**means, "degree chosen on the first split": r.chosen[0] + 1, **first}
 
 
 def scene(trial: Trial[Repeats]) -> Scene:

@@ -26,7 +26,7 @@ from mlalgos.splits import split
 VALUES: dict[str, list[float]] = {
     "degree": list(range(1, 13)),
     "lam": [1e-6, 1e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 10, 100],
-    "units": [1, 2, 3, 8, 30],
+    "units": [1, 3, 8, 30],
 }
 NAMES = {"degree": "Degree", "lam": "λ", "units": "Hidden units"}
 CURES = {
@@ -66,7 +66,7 @@ def prepare(
     x, y = data.to_numpy().T
     pool, cv = split(len(x), (0.7, 0.3), seed)
     m = min(m, max(2 * len(pool) // 3, 1))  # so that the training sets can differ
-    sets = pool[draws(len(pool), 8 if vary == "units" else 20, m, seed)]
+    sets = pool[draws(len(pool), 6 if vary == "units" else 20, m, seed)]
     grid, size = np.linspace(x.min(), x.max(), 80), np.zeros(len(VALUES[vary]))
     places = np.hstack([x[sets], np.tile(np.append(grid, x[cv]), (len(sets), 1))])
     if vary == "degree":
@@ -92,8 +92,14 @@ def run(refits: Refits) -> Refits:
 
 
 def numbers(r: Refits) -> dict[str, float]:
+    values, name = VALUES[r.vary], NAMES[r.vary].lower()
     parts = {"training error": r.training, "cross-validation error": r.cv, "variance": r.variance}
-    return {f"{part} at {r.vary} {v:g}": J[k] for k, v in enumerate(VALUES[r.vary]) for part, J in parts.items()}
+    return {
+        "lowest cross-validation error": r.cv.min(),
+        f"best {name}": values[r.cv.argmin()],
+        "largest variance": r.variance.max(),
+        **{f"{part} at {name} {v:g}": J[k] for k, v in enumerate(values) for part, J in parts.items()},
+    }
 
 
 def fault(r: Refits, k: int) -> str:

@@ -79,7 +79,7 @@ def prepare(
     places = (grid - scalers[0].mean_[0]) / scalers[0].scale_[0]
     study = Study(sizes, np.array([X[first, 0], y[first]]), grid, len(splits))
 
-    def medians(n: int, degree: int, lam: float) -> Matrix:
+    def medians(n: int, degree: int, lam: float, sizes: list[int]) -> Matrix:
         """Training and cross-validation error at each size, using the first n features."""
         recipe = polynomial(degree, lam)
         each = zip(scaled, splits, strict=True)
@@ -88,17 +88,17 @@ def prepare(
 
     if view == "grow":
         for name, degree in degrees.items():
-            study.training[name], study.cv[name] = medians(1, degree, lam)
+            study.training[name], study.cv[name] = medians(1, degree, lam, sizes)
             fits = (train(polynomial(degree, lam), scaled[0][first[:m], 0], y[first[:m]]) for m in sizes)
             study.fits[name] = np.array([fit.predict(places) for fit in fits])
     elif view == "remedies":
         n, study.sizes = max(X.shape[1] - 1, 1), sizes[:-4]  # the last feature, and most of the rows, wait in reserve
         for name, degree in degrees.items():
-            training, cv = medians(n, degree, lam)
+            training, cv = medians(n, degree, lam, sizes)
             study.training[name], study.cv[name] = training[:-4], cv[:-4]
             tries = {"fewer": (n - 1, degree, lam), "higher": (n, degree, lam * 1000), "more": (n + 1, degree, lam)}
             tries |= {"powers": (n, degree + 2, lam), "lower": (n, degree, lam / 1000)}
-            tried = {key: medians(*to)[1, :-4] for key, to in tries.items() if 1 <= to[0] <= X.shape[1]}
+            tried = {key: medians(*to, study.sizes)[1] for key, to in tries.items() if 1 <= to[0] <= X.shape[1]}
             study.treated[name] = {"data": cv[4:], **tried}
     else:
         study.sizes = sizes[::-3][::-1] if len(sizes) > 6 else sizes
@@ -119,13 +119,15 @@ def run(study: Study, remedy: str) -> Study:
 
 
 def numbers(r: Study) -> dict[str, float]:
-    return {f"{name} at m = {m}": J[k] for name, J in columns(r).items() for k, m in enumerate(r.sizes)}
+    """The cross-validation errors with the most examples come first."""
+    last = {f"{name} cross-validation J at m = {r.sizes[-1]}": J[-1] for name, J in r.cv.items()}
+    return last | {f"{name} at m = {m}": J[k] for name, J in columns(r).items() for k, m in enumerate(r.sizes)}
 
 
 def columns(r: Study) -> dict[str, Vector]:
-    errors = {f"{name}, training": J for name, J in r.training.items()}
-    errors |= {f"{name}, cross-validation": J for name, J in r.cv.items()}
-    return errors | {f"{name}, {REMEDIES[key]}": J for name in r.treated for key, J in r.treated[name].items()}
+    errors = {f"{name} cross-validation J": J for name, J in r.cv.items()}
+    errors |= {f"{name} training J": J for name, J in r.training.items()}
+    return errors | {f"{name} J after “{REMEDIES[key]}”": J for name in r.treated for key, J in r.treated[name].items()}
 
 
 def scene(trial: Trial[Study]) -> Scene:
@@ -198,10 +200,11 @@ def diagnosis(r: Study, name: str, k: int) -> str:
 def growing(trial: Trial[Study], k: int) -> tuple[str, str]:
     r = trial.result
     lines = [
-        f"{name.capitalize()}: training {shown(r, r.training[name][k])}, cross-validation {shown(r, J[k])}, which "
-        f"is {shown(r, J[-1])} by m = {r.sizes[-1]}."
+        f"{name.capitalize()}: training {shown(r, r.training[name][k])}, cross-validation {shown(r, J[k])}"
         for name, J in r.cv.items()
     ]
+    ends = " and ".join(shown(r, J[-1]) for J in r.cv.values())
+    lines.append(f"At m = {r.sizes[-1]} the cross-validation errors are {ends}.")
     simple, complex = (diagnosis(r, name, k) for name in MODELS)
     return f"At m = {r.sizes[k]} the simple model {simple}. The complex one {complex}.", "\n".join(lines)
 

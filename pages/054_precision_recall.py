@@ -52,13 +52,13 @@ def run(data: pd.DataFrame, lam: float, seed: int, plot: str) -> Scores:
 def numbers(r: Scores) -> dict[str, float]:
     half = r.at(0.5)
     return {
-        "accuracy at 0.5": half.accuracy,
         "precision at 0.5": half.precision,
         "recall at 0.5": half.recall,
-        "F1 at 0.5": half.f1,
+        "F₁ at 0.5": half.f1,
+        "accuracy at 0.5": half.accuracy,
         "best threshold": r.chosen,
-        "F1 there": r.curve.outcomes.f1.max(),
-        "F1 there on the test set": r.test.f1,
+        "F₁ there": r.curve.outcomes.f1.max(),
+        "F₁ there on the test set": r.test.f1,
     }
 
 
@@ -174,7 +174,9 @@ LESSON = Lesson(
     question="Is 94% accurate any good?",
     intro="Few of these patients are ill, so always saying no is nearly always right. Slide the threshold, and watch "
     "missed cases turn into false alarms.",
-    source=Rare(sets=dict.fromkeys(["thyroid", "shuttle", "tumours"], ()), fewest=1, most=100, max_rows=20_000),
+    source=Rare(
+        sets=dict.fromkeys(["thyroid", "shuttle", "tumours"], ()), fewest=1, most=100, max_rows=20_000, draws=False
+    ),
     controls=[
         Sweep("threshold", "Threshold", 0.5, THRESHOLDS),
         Choice("plot", "Plot", "trade", {"trade": "The trade-off", "each": "Each measure"}),

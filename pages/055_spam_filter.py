@@ -92,8 +92,9 @@ def run(trained: Trained, idea: str, message: str) -> Reading:
 
 
 def numbers(r: Reading) -> dict[str, float]:
-    scores = {f"cross-validation F1, {idea}": each.cv.f1 for idea, each in r.trained.filters.items()}
-    return {**scores, "test F1 of the best": r.trained.test.f1, "h for the message": r.h}
+    scores = {f"F₁ with “{NAMES[idea]}”": each.cv.f1 for idea, each in r.trained.filters.items()}
+    first = {"cross-validation F₁": r.filter.cv.f1, "h for the message": r.h, "test F₁ of the best": r.trained.test.f1}
+    return first | scores
 
 
 def scene(trial: Trial[Reading]) -> Scene:
@@ -111,7 +112,7 @@ def scene(trial: Trial[Reading]) -> Scene:
         ],
         f"With “{NAMES[r.filter.idea]}” the filter catches {o.tp:,} of {count(o.tp + o.fn, 'case')} of “{classes[1]}”, "
         f"and wrongly stops {count(o.fp, 'other message')}. F₁ is {number(o.f1, 3)}. The best idea scores "
-        f"{number(r.trained.test.f1, 3)} on the test set. The mistakes are listed below.",
+        f"{number(r.trained.test.f1, 3)} on the test set.",
         tone="good" if r.filter.idea == r.trained.best and o.tp else "plain",
         working=f"θᵀx = {' '.join([number(r.filter.theta_0, 3), *named])} = {number(r.z, 3)}\n"
         f"h = g({number(r.z, 3)}) = {h}, so your message is “{classes[int(r.z >= 0)]}”",
@@ -215,6 +216,7 @@ LESSON = SlowLesson(
         Seed("seed", "Seed", 0),
     ],
     prepare=prepare,
+    button="Train with these settings",
     run=run,
     scene=scene,
     experiments=[

@@ -114,7 +114,7 @@ def parts_panel(name: str, values: Sequence[float], parts: Mapping[str, Vector],
     across = axis(name, (-0.6, len(values) - 0.4), showgrid=False, zeroline=False, **ticks)
     look: Spec = {"barmode": "overlay"}
     look |= {"legend": {"x": 0.5, "xanchor": "center", "y": 1, "traceorder": "reversed", "font": LEGEND["font"]}}
-    panel = errors_panel("What that error is made of", across, traces, top)
+    panel = errors_panel("Cross-validation J, in parts", across, traces, top)
     return replace(panel, layout=panel.layout | look, width=0.95)
 
 

@@ -80,8 +80,6 @@ class Rare(Classes):
 
     def load(self, settings: Settings, upload: Dataset | None) -> Sample:
         data = super().load(settings, upload)
-        if not self.unlabelled:  # no chart draws the examples by their features
-            data = replace(data, summary=data.summary.replace(f", of which at most {len(data.drawn):,} are drawn", ""))
         if self.dataset(settings, upload).table.shape[1] > len(data.features) + 1 > self.most > 2:
             return replace(data, summary=f"{data.summary} Only the first {self.most} features are used.")
         return data
