@@ -235,7 +235,7 @@ def judge_scramble(trial: Trial[Learning]) -> Verdict:
     r = trial.result
     usual = 100 * np.bincount(r.unseen[:, 2].astype(int)).max() / len(r.unseen)
     return Verdict(
-        "It still works them out" if r.performance[-1] > (usual + 100) / 2 else "It is reduced to guessing",
+        "It still works them out" if r.performance[-1] > (usual + 100) / 2 else "It does no better than guessing",
         f"It is right for {number(r.performance[-1], 3)}%. Always naming the commonest kind gets {number(usual, 3)}%.",
     )
 
@@ -298,10 +298,10 @@ LESSON = SlowLesson(
         Experiment(
             question="Keep the measurements, but shuffle the species' names among the training examples. How does it "
             "do at naming new penguins?",
-            answers=["It still works them out", "It is reduced to guessing"],
+            answers=["It still works them out", "It does no better than guessing"],
             settings={"scramble": True},
             judge=judge_scramble,
-            expected="It is reduced to guessing",
+            expected="It does no better than guessing",
             why="The labels are the supervisor. All that it knows about species comes from them.",
             flipped_by={"scramble": False},
         ),

@@ -119,9 +119,9 @@ def run(study: Study, remedy: str) -> Study:
 
 
 def numbers(r: Study) -> dict[str, float]:
-    """The cross-validation errors with the most examples come first."""
-    last = {f"{name} cross-validation J at m = {r.sizes[-1]}": J[-1] for name, J in r.cv.items()}
-    return last | {f"{name} at m = {m}": J[k] for name, J in columns(r).items() for k, m in enumerate(r.sizes)}
+    """The errors with the most examples come first."""
+    places = [-1, *range(len(r.sizes) - 1)]
+    return {f"{name} (m = {r.sizes[k]})": J[k] for k in places for name, J in columns(r).items()}
 
 
 def columns(r: Study) -> dict[str, Vector]:

@@ -52,10 +52,10 @@ def run(data: pd.DataFrame, lam: float, seed: int, plot: str) -> Scores:
 def numbers(r: Scores) -> dict[str, float]:
     half = r.at(0.5)
     return {
-        "precision at 0.5": half.precision,
-        "recall at 0.5": half.recall,
-        "F₁ at 0.5": half.f1,
-        "accuracy at 0.5": half.accuracy,
+        "precision (threshold 0.5)": half.precision,
+        "recall (0.5)": half.recall,
+        "F₁ (0.5)": half.f1,
+        "accuracy (0.5)": half.accuracy,
         "best threshold": r.chosen,
         "F₁ there": r.curve.outcomes.f1.max(),
         "F₁ there on the test set": r.test.f1,
@@ -180,7 +180,7 @@ LESSON = Lesson(
     controls=[
         Sweep("threshold", "Threshold", 0.5, THRESHOLDS),
         Choice("plot", "Plot", "trade", {"trade": "The trade-off", "each": "Each measure"}),
-        Slider("lam", "Regularisation λ", 1.0, log_steps(0.01, 1000, [1])),
+        Slider("lam", "Regularisation λ", 10.0, log_steps(0.01, 1000, [1])),
         Seed("seed", "Seed", 0),
     ],
     run=run,
@@ -209,7 +209,7 @@ LESSON = Lesson(
             question="A weak model sees only the hormone T3. Its rival always says yes. Which way of combining "
             "precision and recall prefers the model?",
             answers=["Only their mean", "Only F₁", "Both", "Neither"],
-            settings={"data": "thyroid", "columns": ("T3", "Diagnosis"), "threshold": 0.25},
+            settings={"data": "thyroid", "columns": ("T3", "Diagnosis"), "lam": 1.0, "threshold": 0.25},
             judge=judge_mean,
             expected="Only F₁",
             why="Always saying yes has a recall of 1, so its mean is above a half, however useless it is. F₁ stays "

@@ -216,7 +216,6 @@ LESSON = SlowLesson(
         Seed("seed", "Seed", 0),
     ],
     prepare=prepare,
-    button="Train with these settings",
     run=run,
     scene=scene,
     experiments=[

@@ -76,7 +76,8 @@ def setting_axis(name: str, values: Sequence[float], log: bool) -> Spec:
     if log:
         room = max(values[-1] / values[0], 4) ** 0.05
         return axis(f"{name} (log scale)", (values[0] / room, values[-1] * room), log=True)
-    return axis(name, (values[0] - 0.5, values[-1] + 0.5), tickvals=list(values), tickangle=0, zeroline=False)
+    ticks = list(values[:: 1 if len(values) <= 10 else 2])
+    return axis(name, (values[0] - 0.5, values[-1] + 0.5), tickvals=ticks, tickangle=0, zeroline=False)
 
 
 def errors_panel(title: str, across: Spec, traces: Sequence[Spec], top: float) -> Panel:
@@ -121,13 +122,15 @@ def parts_panel(name: str, values: Sequence[float], parts: Mapping[str, Vector],
 def averages_panel(title: str, averages: Mapping[str, Vector], roles: Mapping[str, str]) -> Panel:
     """A bar for each part's mean error, with a value for each frame, and a line at that of new data."""
     names, widths = list(averages), np.column_stack(list(averages.values()))
-    most, places = 1.5 * widths[-1].max() or 1.0, -np.arange(len(names))
+    most, places = 1.5 * widths[-1].max() or 1.0, -np.array([list(PARTS).index(name) for name in names])
     drawn, words = np.minimum(widths, 0.8 * most), [f"{name}{roles.get(name, '')}" for name in names]
     traces = [
         bars(Each(drawn), places, [PARTS[name][0] for name in names], orientation="h", width=0.42, hoverinfo="skip"),
         label(0 * places, places + 0.36, words, where="middle right"),
         label(Each(drawn), places, Each([[f" {number(J, 3)}" for J in row] for row in widths]), where="middle right"),
     ]
+    if "cross-validation" not in averages:  # each part keeps its row, so that two splits can be compared
+        traces.append(label([0], [-0.85], ["no cross-validation set"], MUTED, where="middle right"))
     if "new data" in averages:
         truth = Each(np.repeat(drawn[:, -1:], 2, axis=1))
         traces.insert(0, line(truth, [0.21, places[-1] - 0.5], faint(MUTED, 0.7), width=1, dash="dot"))
