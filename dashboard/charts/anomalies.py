@@ -41,6 +41,7 @@ def boundary_panel(data: Sample, title: str, boundaries: Sequence[tuple[str, Mat
 def density_panel(log_p: Vector, y: Vector, log_epsilons: Vector) -> Panel:
     """Each example at its p(x), by class, against each frame's ε."""
     powers, cuts = log_p / np.log(10), log_epsilons / np.log(10)
+    cuts = np.clip(cuts, min(powers.min(), cuts.max() - 6) - 2, None)  # past every example, ε changes nothing
     low, high = span(cuts, powers.max(), pad=0.04)
     traces = []
     for k in (0, 1):
