@@ -41,7 +41,8 @@ def run(ratings: str, cell: tuple[float, ...]) -> Fit:
 
 
 def numbers(r: Fit) -> dict[str, float]:
-    return {f"{USERS[r.j]} on {FILMS[r.i]}, λ = {lam:g}": H[r.i, r.j] for lam, H in zip(LAMBDAS, r.H, strict=True)}
+    h = dict(zip(LAMBDAS, r.H[:, r.i, r.j], strict=True))
+    return {f"{USERS[r.j]} on {FILMS[r.i]} (λ = {lam:g})": h[lam] for lam in [0.1, 1.0, 10.0, *LAMBDAS]}
 
 
 def scene(trial: Trial[Fit]) -> Scene:
@@ -72,7 +73,7 @@ def outcome(r: Fit, frame: int) -> str:
         return f"{sentence} That is off the scale, so a recommender would show {min(max(h, 0), 5):.0f}."
     if np.ptp(r.H[frame, :, r.j]) < 0.5 < np.nanmax(y) - np.nanmin(y):
         return f"{sentence} λ is so large that every film gets about their mean. Try a smaller λ."
-    return f"{sentence} One for each user fills {count(np.isnan(r.Y).sum(), 'gap')} in the table."
+    return f"{sentence} The {len(USERS)} users' regressions fill {count(np.isnan(r.Y).sum(), 'gap')} in the table."
 
 
 def working(r: Fit, frame: int) -> str:

@@ -37,6 +37,7 @@ class Learnt:
     errors: dict[str, float]  # on the held-out fifth, after learning from the rest
     held_out: int
     enough: int  # the ratings that an item needs, to be listed before the rest
+    well_known: int  # and to be called related, where no taste of several ratings steadies the match
 
 
 @dataclass
@@ -61,7 +62,8 @@ def prepare(data: Mapping[str, Any], k: int, biases: bool, report: Any = lambda 
     report(0.7, "Learning from them all")
     catalogue = model.set_params(tol=2e-4).fit(pairs, y).catalogue_  # lists settle later than the error does
     enough = int(np.clip(np.median(catalogue.counts[:-1][:300]) // 2, 2, 40))
-    return Learnt(catalogue, data["titles"], errors, len(test), enough)
+    well_known = int(np.clip(np.sort(catalogue.counts)[-200:][0], enough, 2 * enough))  # if 200 items would pass
+    return Learnt(catalogue, data["titles"], errors, len(test), enough, well_known)
 
 
 def run(learnt: Learnt, mine: str | tuple[tuple[int, int], ...], by: str, like: int | None) -> Advice:
@@ -74,7 +76,7 @@ def run(learnt: Learnt, mine: str | tuple[tuple[int, int], ...], by: str, like: 
     theta = np.array([catalogue.fold_in(ratings) for ratings in so_far])
     lists = [catalogue.recommend(each, ratings, 10, by, enough) for each, ratings in zip(theta, so_far, strict=True)]
     like = next(iter(given), 0) if like is None or like >= len(titles) else like
-    return Advice(learnt, given, theta, lists, like, catalogue.related(like, 10, enough))
+    return Advice(learnt, given, theta, lists, like, catalogue.related(like, 10, learnt.well_known))
 
 
 def title(r: Advice, suggestion: Suggestion) -> str:
@@ -83,7 +85,8 @@ def title(r: Advice, suggestion: Suggestion) -> str:
 
 def numbers(r: Advice) -> dict[str, float]:
     stars = {f"{rank}. {title(r, each)}": each.rating for rank, each in enumerate(r.lists[-1], 1)}
-    return {**{f"RMSE, {name.lower()}": value for name, value in r.learnt.errors.items()}, **stars}
+    top = {"stars predicted for your top item": r.lists[-1][0].rating} if r.lists[-1] else {}
+    return {**{f"RMSE ({name.lower()})": value for name, value in r.learnt.errors.items()}, **top, **stars}
 
 
 def scene(trial: Trial[Advice]) -> Scene:
@@ -101,7 +104,8 @@ def scene(trial: Trial[Advice]) -> Scene:
         tone="good" if ours < min(means, biases) else "warn",
         working=Each([working(trial, n) for n in range(len(r.lists))]),
         film=Film("Rated", np.arange(len(r.lists)), seconds=len(r.lists)) if r.given else None,
-        note=f"The lists learn from every rating, and put items with under {r.learnt.enough} ratings last.",
+        note=f"Your list puts items with under {r.learnt.enough} ratings last, and the related list those with under "
+        f"{r.learnt.well_known}.",
     )
 
 
@@ -218,6 +222,7 @@ LESSON = SlowLesson(
         Toggle("biases", "User and item biases", True),
     ],
     prepare=prepare,
+    button="Train with these settings",
     run=run,
     scene=scene,
     experiments=[

@@ -63,9 +63,10 @@ def run(data: pd.DataFrame, alpha: float, decay: float, size: int, window: int, 
 
 
 def numbers(r: Race) -> dict[str, float]:
-    ends = {f"{key}: final J": float(r.bowl.height(each.theta[-1])) for key, each in r.walks.items()}
+    late = {"stochastic J in the last pass, % above the lowest": 100 * r.late_gap()}
+    ends = {f"final J ({key})": float(r.bowl.height(each.theta[-1])) for key, each in r.walks.items()}
     theta = {f"stochastic: θ{j}": value for j, value in enumerate(r.walks["stochastic"].theta[-1])}
-    return {"lowest J": r.bowl.lowest, **ends, **theta, "last averaged cost": r.means[-1]}
+    return {**late, **ends, "last averaged cost": r.means[-1], "lowest J": r.bowl.lowest, **theta}
 
 
 def scene(trial: Trial[Race]) -> Scene:
@@ -200,7 +201,7 @@ LESSON = Lesson(
     question="Why read every example before taking one step?",
     intro="Batch descent takes one step for each pass through the data. Stochastic descent takes a rough one after "
     "every example, and mini-batch descent after every few. Press play.",
-    source=Tables((AREA, BEDROOMS), fewest=2, most=8, rows=1000, max_rows=3_000),
+    source=Tables((AREA, BEDROOMS), fewest=2, most=8, rows=1000, max_rows=3_000, draws=False),
     controls=[
         Choice("race", "Race by", "examples", {"examples": "Examples seen", "seconds": "Seconds"}),
         Slider("alpha", "Stochastic α", 0.02, log_steps(0.0001, 1)),

@@ -56,7 +56,7 @@ def run(change: str, alpha: float, decay: float, seed: int) -> Shop:
 
 def numbers(r: Shop) -> dict[str, float]:
     theta = {f"θ{j}": value for j, value in enumerate(r.theta["online"][-1])}
-    return {**{f"{key}: late click-through rate": r.late(key) for key in r.rates}, **theta}
+    return {**{f"late click-through rate ({key})": r.late(key) for key in reversed(r.rates)}, **theta}
 
 
 def scene(trial: Trial[Shop]) -> Scene:

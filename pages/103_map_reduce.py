@@ -1,6 +1,8 @@
 """Lesson 10.3: a gradient is a sum, so it can be shared out."""
 
 import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -11,8 +13,9 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.timeline import shares_panel, speed_panel, timeline_panel
 from dashboard.intake.datasets import AGE, AREA, BEDROOMS
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Trial, Verdict
+from dashboard.lesson import Choice, Experiment, Formula, Slider, Trial, Verdict
 from dashboard.lesson.cluster_source import TablesWithWorkers
+from dashboard.lesson.slow import SlowLesson
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, plus, tex, tex_matrix
 from mlalgos import LinearRegression, Scaler
@@ -20,10 +23,23 @@ from mlalgos.arrays import Matrix, Vector
 from mlalgos.map_reduce import Round, Sharded, combine, mean_of_means, partial_sums, projected_seconds
 from mlalgos.optimizers import gradient_descent
 from mlalgos.shards import cut, repeated
-from mlalgos.workers import threads
+from mlalgos.workers import Workers, threads
 
 STEPS, MOST_WORKERS, MOST_NUMBERS = 6, 4, 2_500_000
 MACHINES = np.arange(1, 65)
+
+
+@dataclass
+class Bench:
+    """The table and the workers, timed once for each amount of work."""
+
+    X: Matrix
+    y: Vector
+    copies: int
+    hire: Callable[[], AbstractContextManager[Workers]]
+    quickest: dict[int, float]  # seconds for a gradient, by the number of workers
+    work: float  # seconds of summing in one gradient
+    message: float  # seconds to ask a worker for next to nothing
 
 
 @dataclass
@@ -32,9 +48,7 @@ class Job:
     alone: LinearRegression  # the same descent on one machine
     sizes: tuple[int, ...]
     rounds: list[Round]
-    quickest: dict[int, float]  # seconds for a gradient, by the number of workers
-    work: float  # seconds of summing in one gradient
-    message: float  # seconds to ask a worker for next to nothing
+    bench: Bench
     on_dask: bool
 
     @property
@@ -44,51 +58,55 @@ class Job:
 
     @property
     def projected(self) -> Vector:
-        seconds = projected_seconds(self.work, self.message, MACHINES)
+        seconds = projected_seconds(self.bench.work, self.bench.message, MACHINES)
         return seconds[0] / seconds
 
 
-def run(data: pd.DataFrame, workers: int, copies: int, shards: str, reduce: str) -> Job:
-    X, y = Scaler().fit_transform(data.to_numpy()[:, :-1]), data.to_numpy()[:, -1]
-    copies, start = min(copies, MOST_NUMBERS // data.size), np.zeros(X.shape[1] + 1)
-    alone = LinearRegression(solver="gd", n_steps=STEPS, tol=0).fit(X, y)
+def split(X: Matrix, y: Vector, copies: int, weights: list[int]) -> list[partial[tuple[Matrix, Vector]]]:
+    """Each worker is sent its rows once, and makes the copies itself."""
+    return [partial(repeated, X[rows], y[rows], copies) for rows in cut(len(y), weights)]
 
-    def split(weights: list[int]) -> list[partial[tuple[Matrix, Vector]]]:
-        """Each worker is sent its rows once, and makes the copies itself."""
-        return [partial(repeated, X[rows], y[rows], copies) for rows in cut(len(y), weights)]
+
+def prepare(data: pd.DataFrame, copies: int) -> Bench:
+    X, y = Scaler().fit_transform(data.to_numpy()[:, :-1]), data.to_numpy()[:, -1]
+    copies, hire = min(copies, MOST_NUMBERS // data.size), data.attrs.get("hire", partial(threads, MOST_WORKERS))
 
     def quickest_of(tries: int, held: Sharded) -> list[Round]:
         with held:
             for _ in range(tries):
-                held.sums(start)
+                held.sums(np.zeros(X.shape[1] + 1))
         return sorted(held.rounds, key=lambda each: each.seconds)
 
-    with data.attrs.get("hire", partial(threads, MOST_WORKERS))() as crew:
-        with Sharded(split([1 if shards == "equal" else 2**k for k in range(workers)]), crew) as held:
-
-            def objective(theta: Vector) -> tuple[float, Vector]:
-                return (combine if reduce == "sums" else mean_of_means)(held.sums(theta), theta)
-
-            steps = list(islice(gradient_descent(objective, start, alone.learning_rate_), STEPS + 1))
-
-        message = quickest_of(20, Sharded([partial(repeated, X[:1], y[:1], 1)], crew))[0].seconds
-        tries = 3 if copies > 10 else 12  # a very short time needs more of them
-        tried = [quickest_of(tries, Sharded(split([1] * k), crew)) for k in range(1, min(MOST_WORKERS, len(y)) + 1)]
+    with hire() as crew:
+        message = quickest_of(20, Sharded(split(X[:1], y[:1], 1, [1]), crew))[0].seconds
+        tries, most = 3 if copies > 10 else 12, min(MOST_WORKERS, len(y))  # a very short time needs more tries
+        tried = [quickest_of(tries, Sharded(split(X, y, copies, [1] * k), crew)) for k in range(1, most + 1)]
     real = [best for best, *_ in tried if len({shift.worker for shift in best.shifts}) == len(best.shifts)]
     quickest = {len(each.shifts): each.seconds for each in real}
-    work = min(each.shifts[0].seconds for each in tried[0])
+    return Bench(X, y, copies, hire, quickest, min(each.shifts[0].seconds for each in tried[0]), message)
+
+
+def run(bench: Bench, workers: int, shards: str, reduce: str) -> Job:
+    alone = LinearRegression(solver="gd", n_steps=STEPS, tol=0).fit(bench.X, bench.y)
+    parts = split(bench.X, bench.y, bench.copies, [1 if shards == "equal" else 2**k for k in range(workers)])
+    with bench.hire() as crew, Sharded(parts, crew) as held:
+
+        def objective(theta: Vector) -> tuple[float, Vector]:
+            return (combine if reduce == "sums" else mean_of_means)(held.sums(theta), theta)
+
+        steps = list(islice(gradient_descent(objective, np.zeros_like(alone.theta_), alone.learning_rate_), STEPS + 1))
     theta = np.array([step.theta for step in steps])
-    return Job(theta, alone, held.sizes, list(held.rounds)[:STEPS], quickest, work, message, not isinstance(crew, list))
+    return Job(theta, alone, held.sizes, list(held.rounds)[:STEPS], bench, not isinstance(crew, list))
 
 
 def numbers(r: Job) -> dict[str, float]:
     theta = {f"θ{j}": value for j, value in enumerate(r.theta[-1])}
-    return {"m": sum(r.sizes), **theta, **{f"θ{j} on one machine": value for j, value in enumerate(r.alone.theta_)}}
+    return {**theta, "m": sum(r.sizes), **{f"θ{j} on one machine": value for j, value in enumerate(r.alone.theta_)}}
 
 
 def scene(trial: Trial[Job]) -> Scene:
-    r, k = trial.result, len(trial.result.sizes)
-    same, measured = r.difference < 1e-10, {k: r.quickest[1] / seconds for k, seconds in r.quickest.items()}
+    r, k, times = trial.result, len(trial.result.sizes), trial.result.bench.quickest
+    same, measured = r.difference < 1e-10, {k: times[1] / seconds for k, seconds in times.items()}
     fastest = max(measured, key=measured.__getitem__)
     speed = (
         f"Here {fastest} workers were quickest, at {number(measured[fastest], 2)} times the speed of one."
@@ -129,7 +147,7 @@ def arithmetic(trial: Trial[Job], t: int) -> str:
 
 def maths(trial: Trial[Job]) -> list[Formula]:
     r, parts = trial.result, trial.result.rounds[0].parts
-    best = int(MACHINES[r.projected.argmax()])
+    best, work, message = int(MACHINES[r.projected.argmax()]), 1000 * r.bench.work, 1000 * r.bench.message
     return [
         Formula(
             "Map: each worker sums its own shard",
@@ -146,9 +164,9 @@ def maths(trial: Trial[Job]) -> list[Formula]:
         ),
         Formula(
             "The projection",
-            rf"T(k) = \frac{{W}}{{k}} + k\,c = \frac{{{tex(1000 * r.work, 2)}}}{{k}} + {tex(1000 * r.message, 2)}\,k "
+            rf"T(k) = \frac{{W}}{{k}} + k\,c = \frac{{{tex(work, 2)}}}{{k}} + {tex(message, 2)}\,k "
             r"\;\text{ms}",
-            "W is the summing in one gradient and c is one message and its reply, both measured just now. It supposes "
+            "W is the summing in one gradient and c is one message and its reply, both measured here. It supposes "
             f"k machines like this one. The speed-up is T(1) / T(k), and up to 64 it is greatest at k = {best}. The "
             "dotted line has no overhead, and the measured dots use equal shards.",
         ),
@@ -180,26 +198,27 @@ def judge_theta(trial: Trial[Job]) -> Verdict:
 
 def judge_machines(trial: Trial[Job]) -> Verdict:
     r = trial.result
-    best = int(MACHINES[r.projected.argmax()])
+    best, work, message = int(MACHINES[r.projected.argmax()]), 1000 * r.bench.work, 1000 * r.bench.message
     return Verdict(
         "One" if best == 1 else "All 64" if best == MACHINES[-1] else "Some, but not all",
-        f"The sums take {number(1000 * r.work, 2)} ms and a message {number(1000 * r.message, 2)} ms. Projected from "
+        f"The sums take {number(work, 2)} ms and a message {number(message, 2)} ms. Projected from "
         f"those, the best is {count(best, 'machine')}. The speed-up with 64 is {number(r.projected[-1], 2)}.",
     )
 
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="Map-reduce",
     question="Can several machines share one step of descent?",
     intro="The gradient is a sum. Each worker adds up its own shard of the examples (map), and one machine adds "
     "their answers (reduce). These workers are real, and so are the times.",
-    source=TablesWithWorkers((AREA, BEDROOMS, AGE), fewest=2, most=8, rows=1000, max_rows=5_000),
+    source=TablesWithWorkers((AREA, BEDROOMS, AGE), fewest=2, most=8, rows=1000, max_rows=5_000, draws=False),
     controls=[
         Slider("workers", "Workers, with a shard each", 4, range(1, MOST_WORKERS + 1)),
         Slider("copies", "Copies of the table", 500, [1, 10, 50, 200, 500], help="More copies make more work."),
         Choice("shards", "Shards", "equal", {"equal": "Equal", "unequal": "Unequal"}),
         Choice("reduce", "Reduce by", "sums", {"sums": "Adding sums", "means": "Averaging means"}),
     ],
+    prepare=prepare,
     run=run,
     scene=scene,
     experiments=[

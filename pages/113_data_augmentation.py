@@ -22,12 +22,13 @@ from dashboard.lesson.sound_source import Listen
 from dashboard.stage import Each, Film, Scene, Tone
 from dashboard.text import number, tex
 from mlalgos import augmentation as aug
-from mlalgos.arrays import Vector
+from mlalgos.arrays import Matrix, Vector
 from mlalgos.handwriting import shrink
 from mlalgos.network import NeuralNetwork
 from mlalgos.splits import stratified_split
 
 SEEDS, SIZE, SIDE, SHOWN = 5, 500, 14, 5
+STRENGTHS = [0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0]
 CLEAR = 0.02  # a smaller change of accuracy counts as none
 DISTORTIONS: dict[str, aug.Distortion] = {
     "all": aug.handwrite,
@@ -86,49 +87,60 @@ class Mixture:
 Result = Study | Gallery | Mixture
 
 
+@lru_cache(SEEDS)  # a seed's three sets share one split
+def halves(digits: Digits, seed: int) -> tuple[NDArray[np.intp], Matrix, NDArray[np.uint8]]:
+    """The rows to learn from, and the test set's X and y. It comes first, so that no test digit is ever copied."""
+    y = np.frombuffer(digits.labels, np.uint8)
+    rows, test = stratified_split(y, (0.5, 0.5), seed)
+    return rows, shrink(digits.images[test] / np.float32(255), SIDE).reshape(len(test), -1), y[test]
+
+
 @lru_cache(300)  # a new distortion leaves the other two sets as they were
 def train(digits: Digits, distort: aug.Distortion, strength: float, m: int, seed: int) -> tuple[float, Any]:
     """One network's test accuracy, and a few of the images that it learnt from."""
-    y = np.frombuffer(digits.labels, np.uint8)
-    rows, test = stratified_split(y, (0.5, 0.5), seed)  # first, so that no copy of a test digit is learnt from
-    real, unseen = digits.images[rows[:m]] / np.float32(255), digits.images[test] / np.float32(255)
-    more, labels = aug.augment(real, y[rows[:m]], distort, SIZE // m - 1, strength, seed)
+    rows, X_test, y_test = halves(digits, seed)
+    real, y = digits.images[rows[:m]] / np.float32(255), np.frombuffer(digits.labels, np.uint8)[rows[:m]]
+    more, labels = aug.augment(real, y, distort, SIZE // m - 1, strength, seed)
     network = NeuralNetwork(hidden=30, activation="relu", lam=0.5, n_steps=25, dtype="float32", seed=seed)
     network.fit(shrink(more, SIDE).reshape(SIZE, -1), labels)
     shown = more.reshape(-1, m, 28, 28)[:4, :SHOWN].swapaxes(0, 1)
-    return network.score(shrink(unseen, SIDE).reshape(len(test), -1), y[test]), (254 * shown).astype(np.uint8)
+    return network.score(X_test, y_test), (254 * shown).astype(np.uint8)
 
 
 def prepare(
     data: Mapping[str, NDArray[Any]],
-    view: str,
     distortion: str,
     strength: float,
     m: int,
     seed: int,
     report: Callable[[float, str], None] = lambda share, words: None,
-) -> Study | Gallery | Mapping[str, Vector]:
-    if view == "sound":
+) -> Study | Mapping[str, Any]:
+    """Only the digits are trained on. A photo or a sound is changed in `run`, with no wait."""
+    if "speech" in data:
         return data
-    if view == "photo":
-        small, rng = aug.thumbnail(data["pixels"], 130), np.random.default_rng(seed)
-        made = {name: [change(small, rng, strength) for _ in range(4)] for name, change in CHANGES.items()}
-        return Gallery({name: [np.round(255 * each).astype(np.uint8) for each in row] for name, row in made.items()})
+    if "pixels" in data:
+        return {"photo": aug.thumbnail(data["pixels"], 130), "seed": seed}
 
     digits = Digits(data["images"], data["digits"].astype(np.uint8).tobytes())
     sets = {"copies": aug.unchanged, "noise": aug.pixel_noise, "distorted": DISTORTIONS[distortion]}
     accuracy: dict[str, Vector] = {}
     tiles = {}
     for done, (key, distort) in enumerate(sets.items()):
-        report(done / len(sets), f"Training {SEEDS} networks on set {done + 1} of {len(sets)}")
-        runs = [train(digits, distort, strength * (key != "copies"), m, SEEDS * seed + k) for k in range(SEEDS)]
+        runs = []
+        for k in range(SEEDS):
+            report((done + k / SEEDS) / len(sets), f"Training {SEEDS} networks on set {done + 1} of {len(sets)}")
+            runs.append(train(digits, distort, strength * (key != "copies"), m, SEEDS * seed + k))
         accuracy[key], tiles[key] = map(np.array, zip(*runs, strict=True))
     return Study(accuracy, tiles, len(digits.labels) // 2)
 
 
-def run(prepared: Study | Gallery | Mapping[str, Vector], background: str, decibels: float) -> Result:
-    if isinstance(prepared, Study | Gallery):
+def run(prepared: Study | Mapping[str, Any], view: str, amount: float, background: str, decibels: float) -> Result:
+    if isinstance(prepared, Study):
         return prepared
+    if view == "photo":
+        photo, rng = prepared["photo"], np.random.default_rng(prepared["seed"])
+        made = {name: [change(photo, rng, amount) for _ in range(4)] for name, change in CHANGES.items()}
+        return Gallery({name: [np.round(255 * each).astype(np.uint8) for each in row] for name, row in made.items()})
     speech = prepared["speech"]
     hiss = np.random.default_rng(0).standard_normal(len(speech) // 6, np.float32)
     return Mixture(speech, prepared["voice"] if background == "voice" else hiss, decibels)
@@ -136,7 +148,7 @@ def run(prepared: Study | Gallery | Mapping[str, Vector], background: str, decib
 
 def numbers(r: Result) -> dict[str, float]:
     if isinstance(r, Study):
-        return {f"{key}: mean accuracy": float(values.mean()) for key, values in r.accuracy.items()}
+        return {f"accuracy ({key})": float(values.mean()) for key, values in reversed(r.accuracy.items())}
     if isinstance(r, Gallery):
         return {f"{name}: standard deviation of the pixels": float(np.std(row)) for name, row in r.rows.items()}
     return {"g": r.gain, "power of the speech": aug.power(r.speech), "power of the mixture": aug.power(r.mixed)}
@@ -203,7 +215,7 @@ def outcome(trial: Trial[Result], r: Study) -> tuple[str, Tone]:
 
 
 def maths(trial: Trial[Result]) -> list[Formula]:
-    r, s = trial.result, trial["strength"]
+    r, s = trial.result, trial["amount" if trial["view"] == "photo" else "strength"]
     if isinstance(r, Mixture):
         ratio = rf"\frac{{{tex(aug.power(r.speech))}}}{{{tex(aug.power(r.mixed - r.speech))}}}"
         level = rf"x' = x + {tex(r.gain)} \, b, \qquad 10 \log_{{10}} {ratio} = {tex(r.decibels)} \text{{ dB}}"
@@ -277,7 +289,8 @@ LESSON = SlowLesson(
     controls=[
         VIEW,
         Choice("distortion", "Distortion", "all", KINDS, when=viewing("digits")),
-        Slider("strength", "Strength", 1.0, [0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0], when=viewing("digits", "photo")),
+        Slider("strength", "Strength", 1.0, STRENGTHS, when=viewing("digits")),
+        Slider("amount", "Strength", 1.0, STRENGTHS, when=viewing("photo")),
         Slider("m", "Real digits, m", 50, [10, 20, 50, 100], when=viewing("digits")),
         Seed("seed", "Seed", 0),
         Choice("background", "Background", "voice", {"voice": "Another voice", "hiss": "Hiss"}, when=viewing("sound")),
@@ -291,6 +304,7 @@ LESSON = SlowLesson(
         ),
     ],
     prepare=prepare,
+    button="Train with these settings",
     run=run,
     scene=scene,
     experiments=[

@@ -29,8 +29,11 @@ def list_panel(
         stars = Each([[f"{each.rating:.1f} ★" for each in frame] for frame in lists])
         traces.append(label(np.full(ROWS, top + room), rows, stars, MODEL, where="middle left"))
     name = "Match: cosine of the angle" if by == "match" else "Predicted rating (stars)"
+    # Not an axis title: row 3 of another list is another item, so a pinned list must stand beside this one.
+    caption = {"text": name, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "yshift": -20}
     layout = {
-        "xaxis": axis(name, (0, top + room * yours), tickvals=np.linspace(0, top, 6), showgrid=False, fixedrange=True),
+        "annotations": [{**caption, "showarrow": False}],
+        "xaxis": axis("", (0, top + room * yours), tickvals=np.linspace(0, top, 6), showgrid=False, fixedrange=True),
         "yaxis": {"range": [ROWS - 0.5, -0.5], **HIDDEN},
         "margin": {"l": 6, "r": 8, "t": 4, "b": 40},
     }

@@ -108,7 +108,7 @@ def test_the_lesson_uses_the_dask_cluster_that_the_host_names_but_not_for_a_lear
     run = check_result_or_explanation(LESSON, settled(LESSON, {"copies": 1, "shards": "unequal"}))
     assert run.result.difference < 1e-10
     assert "Dask cluster" in run.scene.note
-    assert set(run.result.quickest) <= {1, 2}  # no measured speed for workers that are not there
+    assert set(run.result.bench.quickest) <= {1, 2}  # no measured speed for workers that are not there
     upload = uploaded(("a,b,y\n" + "".join(f"{k},{k % 3},{k * k % 7}\n" for k in range(12))).encode(), "file.csv")
     assert not trials.run(LESSON, settled(LESSON, {"data": "upload"}, upload), upload).result.on_dask
 

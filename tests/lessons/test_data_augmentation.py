@@ -37,7 +37,7 @@ def test_the_set_has_the_same_size_and_no_test_digit_is_copied(m, monkeypatch):
 @pytest.mark.parametrize("shape", [(1, 1), (1, 1280), (1280, 3)])
 def test_a_photo_of_any_shape_is_distorted(shape):
     upload = Photo(f"key{shape}", "a.png", np.full((*shape, 3), 200, np.uint8), "a.png")
-    settings = settled(LESSON, {**LESSON.source.on_upload(), "strength": 5}, upload)
+    settings = settled(LESSON, {**LESSON.source.on_upload(), "amount": 5}, upload)
     assert not check_result_or_explanation(LESSON, settings, upload).problem
 
 

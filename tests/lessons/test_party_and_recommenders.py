@@ -79,6 +79,7 @@ def test_five_children_s_films_bring_more_of_them_with_no_retraining(monkeypatch
     count, r = for_children("children")
     assert count >= 7
     assert r.learnt.titles[r.related[0].item] == "Toy Story 2 (1999)"
+    assert all("Children" in genres[r.learnt.titles[each.item]] for each in r.related[:5])
     assert for_children("crime")[0] == 0
     assert for_children([(item, 1) for item in r.given])[0] == 0
 
