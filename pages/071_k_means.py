@@ -14,7 +14,7 @@ from dashboard.lesson.buttons import Again, Placed
 from dashboard.lesson.controls import Seed
 from dashboard.lesson.unlabelled_source import WithCentroids
 from dashboard.stage import Each, Film, Points, Scene
-from dashboard.text import count, exact, number, percent, subscript, tex
+from dashboard.text import count, exact, number, percent, plus, subscript, tex
 from mlalgos import Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.confusion import confusion_matrix
@@ -91,8 +91,8 @@ def run(
 
 
 def numbers(r: Fit) -> dict[str, float]:
-    sizes = {f"examples in cluster {k + 1}": float(size) for k, size in enumerate(np.bincount(r.labels[-1]))}
-    return {"J": r.J[-1], **sizes, **({"purity": purity(r.counts[-1])} if r.counts[-1].any() else {})}
+    sizes = {f"cluster {k + 1}'s size": float(size) for k, size in enumerate(np.bincount(r.labels[-1]))}
+    return {"J": r.J[-1], **({"purity": purity(r.counts[-1])} if r.counts[-1].any() else {}), **sizes}
 
 
 def scene(trial: Trial[Fit]) -> Scene:
@@ -169,7 +169,12 @@ def arithmetic(r: Fit, raw: Matrix, row: int) -> list[str]:
         k, members = labels[row], raw[labels == labels[row]]
         if t % 2:
             squares = ", ".join(number(exact(d, float(np.sum(mu**2)) / 1e9), 3) for d in np.sum((x - mu) ** 2, axis=1))
-            lines.append(f"The worked example is x = {spelt(raw[row])}.\n‖x − μₖ‖² = {squares}, so c = {k + 1}.")
+            gaps = zip(raw[row, :2], r.scaler.inverse_transform(mu)[k], r.scaler.scale_, strict=False)
+            terms = [f"({number(a)} {plus(-b)})²" + f" ÷ {number(s, 3)}²" * bool(s != 1) for a, b, s in gaps]
+            lines.append(
+                f"The worked example has ‖x − μₖ‖² = {squares}, so c = {k + 1}.\n"
+                f"‖x − μ{subscript(k + 1)}‖² = {' + '.join(terms)}{' + …' * (len(x) > 2)}"
+            )
         elif t:
             mean = f"{spelt(members.sum(axis=0))} ÷ {len(members)} = {spelt(r.scaler.inverse_transform(mu)[k])}"
             lines.append(f"Add up the examples in cluster {k + 1}, and divide:\nμ{subscript(k + 1)} = {mean}")

@@ -57,7 +57,7 @@ def prepare(
     learnt = []
     for K in sizes:
         report(K / 2 / sizes[-1], f"Finding {K} colours")
-        model = KMeans(k=K, restarts=2, tol=1e-3, seed=seed).fit(histogram.colours, weights=histogram.counts)
+        model = KMeans(k=K, restarts=1, tol=1e-3, seed=seed).fit(histogram.colours, weights=histogram.counts)
         learnt.append(model.centroids_)
     ways = {}
     for name, centroids in [("kmeans", learnt), ("even", [even_palette((K - 1).bit_length())[:K] for K in sizes])]:
@@ -78,7 +78,8 @@ def run(photo: Compression, palette: str, chart: str) -> Chosen:
 
 
 def numbers(r: Chosen) -> dict[str, float]:
-    return {f"J with {K} colours": J for K, J in zip(r.photo.K, r.way.J, strict=True)}
+    usual_first = sorted(zip(r.photo.K, r.way.J, strict=True), key=lambda pair: pair[0] < 8)
+    return {f"√J at K = {K}": J**0.5 for K, J in usual_first}
 
 
 def scene(trial: Trial[Chosen]) -> Scene:

@@ -55,7 +55,7 @@ def regression_angle(r: Fit) -> float:
 
 def numbers(r: Fit) -> dict[str, float]:
     angles = {"angle of PCA's line": r.angle, "angle of the regression line": regression_angle(r)}
-    return {**angles, "S1": r.S[0], "S2": r.S[1], "variance retained by k = 1": variance_retained(r.S)[0]}
+    return {**angles, "share of the variance retained": variance_retained(r.S)[0], "S₁₁": r.S[0], "S₂₂": r.S[1]}
 
 
 def tidy(r: Fit, error: float) -> str:

@@ -1,7 +1,7 @@
 """Lesson 7.4: choosing k, seeing many features at once, and what PCA does and does not do for a classifier."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import NamedTuple
 
@@ -44,7 +44,9 @@ class Study:
     scaler: Scaler
     Z: Matrix  # z₁ to z₃ of every example
     reduced: list[Score]  # for each of `sizes`, with λ = 0
-    whole: Score | None  # on every feature, with λ
+    data: pd.DataFrame
+    training: NDArray[np.bool_]
+    whole: Score | None = None  # on every feature, with λ
 
 
 def scored(X: Matrix, y: Vector, training: NDArray[np.bool_], lam: float) -> Score:
@@ -55,7 +57,7 @@ def scored(X: Matrix, y: Vector, training: NDArray[np.bool_], lam: float) -> Sco
 
 
 def prepare(
-    data: pd.DataFrame, view: str, scale: bool, lam: float, report: Callable[[float, str], None] = lambda *_: None
+    data: pd.DataFrame, view: str, scale: bool, report: Callable[[float, str], None] = lambda *_: None
 ) -> Study:
     raw, y = data.to_numpy(float)[:, :-1], data.to_numpy()[:, -1]
     if len(raw) < 5:
@@ -76,7 +78,7 @@ def prepare(
     spare = np.flatnonzero(~training)
     few = np.resize([*spare[np.unique(y[spare], return_index=True)[1]], *spare[1:9]], 8)  # one of each class first
     rebuilt = np.array([reconstruct(Z[few, :k], U[:k]) for k in sizes], np.float32)
-    reduced, whole = [], None
+    reduced = []
     if view == "train":
         known, unit = y >= 0, np.sqrt(S[0])
         if len(np.unique(y[known & training])) < 2 or not (known & ~training).any():
@@ -85,19 +87,22 @@ def prepare(
         for k in sizes:
             report(0.3 + 0.5 * k / sizes[-1], f"Training with k = {k}")
             reduced.append(scored(Z[known, :k] / unit, y[known], training[known], 0))
-        whole = scored(X[known] / unit, y[known], training[known], lam)
     kept = U[:12].copy(), spread / scaler.scale_, X[few], rebuilt, scaler, Z[:, :3].copy()
-    return Study(int(training.sum()), S, held_out, sizes, *kept, reduced, whole)
+    return Study(int(training.sum()), S, held_out, sizes, *kept, reduced, data, training)
 
 
-def run(study: Study, share: str, dimensions: str) -> Study:
-    return study
+def run(study: Study, lam: float, share: str, dimensions: str) -> Study:
+    if not study.reduced:
+        return study
+    raw, y = study.data.to_numpy()[:, :-1], study.data.to_numpy()[:, -1]
+    X = study.scaler.transform(raw[y >= 0]) / np.sqrt(study.S[0])
+    return replace(study, whole=scored(X, y[y >= 0], study.training[y >= 0], lam))
 
 
 def numbers(r: Study) -> dict[str, float]:
-    found = {f"k for {name}%": float(fewest_components(r.S, share)) for name, share in SHARES.items()}
-    found |= {f"held-out accuracy, k = {k}": score.held_out for k, score in zip(r.sizes, r.reduced, strict=False)}
-    return found | ({"held-out accuracy, every feature": r.whole.held_out} if r.whole else {})
+    found = {"held-out accuracy, every feature": r.whole.held_out} if r.whole else {}
+    found |= {f"k for {name}%": float(fewest_components(r.S, share)) for name, share in reversed(SHARES.items())}
+    return found | {f"held-out accuracy, k = {k}": s.held_out for k, s in zip(r.sizes, r.reduced, strict=False)}
 
 
 def closely(share: float) -> str:
@@ -113,6 +118,7 @@ def scene(trial: Trial[Study]) -> Scene:
     note += "scaled." if trial["scale"] else "not scaled."
     if n > 2 and r.spread.max() > 10 * np.median(r.spread) and not pictures:
         note += f" The units of {data.features[r.spread.argmax()]} swamp the rest: try scaling."
+    note += " That magnifies pixels that are nearly always blank." * (pictures and trial["scale"])
     if r.whole:
         return training_scene(trial, r.whole, film, note)
     if trial["view"] == "map":
@@ -146,9 +152,9 @@ def scene(trial: Trial[Study]) -> Scene:
         ),
         working=Each(
             [
-                f"The first {k:,} of S ÷ all of S = {number(r.S[:k].sum())} ÷ {number(r.S.sum())} = "
-                f"{number(retained[k - 1], 3)}\nThe same directions retain {closely(r.held_out[k - 1])} of the "
-                "held-out examples' variance."
+                f"The variance along the first {count(k, 'direction')} ÷ that along all of them\n"
+                f"= {number(r.S[:k].sum())} ÷ {number(r.S.sum())} = {number(retained[k - 1], 3)}\n"
+                f"The same directions retain {closely(r.held_out[k - 1])} of the held-out examples' variance."
                 for k in r.sizes
             ]
         ),

@@ -55,7 +55,7 @@ def run(sounds: Matrix, microphones: tuple[float, ...], held: str, method: str, 
 
 def numbers(r: Unmixing) -> dict[str, float]:
     W = {f"W{i + 1}{j + 1}": value for (i, j), value in np.ndenumerate(r.W[-1])}
-    return {"correlation before": pairing(r.likeness[0])[1], "correlation after": pairing(r.likeness[-1])[1], **W}
+    return {"correlation after": pairing(r.likeness[-1])[1], "correlation before": pairing(r.likeness[0])[1], **W}
 
 
 def scene(trial: Trial[Unmixing]) -> Scene:

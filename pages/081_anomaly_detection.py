@@ -61,12 +61,7 @@ def run(data: pd.DataFrame, seed: int, view: str, few: int, probe: tuple[float, 
 def numbers(r: Watch) -> dict[str, float]:
     scores = {"cross-validation F1": r.at(1).f1, "test F1": r.test.f1} if r.y.any() else {}
     flagged = np.sum(r.log_p < r.detector.log_epsilon_)
-    return {
-        "log ε": r.detector.log_epsilon_,
-        "log p at the ring": log_terms(r).sum(),
-        "rows flagged": flagged,
-        **scores,
-    }
+    return scores | {"rows flagged": flagged, "log ε": r.detector.log_epsilon_, "log p at the ring": log_terms(r).sum()}
 
 
 def log_terms(r: Watch) -> Vector:
@@ -105,7 +100,7 @@ def scene(trial: Trial[Watch]) -> Scene:
         Each([outcome(r, found[k], factor) for k, factor in enumerate(factors)]),
         working=Each(working(r, log_epsilons)),
         film=Film("ε ×", FACTORS, sweeps="factor", seconds=8),
-        note=f"{note} The slider multiplies the chosen ε. Smaller densities are drawn at the foot of their chart.",
+        note=f"{note} The slider multiplies the chosen ε. Any p(x) too small for its chart is drawn at the foot.",
     )
 
 
@@ -133,8 +128,11 @@ def working(r: Watch, log_epsilons: Vector) -> list[str]:
         for j in (0, 1)
     )
     product = " × ".join(map(from_log, [*terms[:2], *([terms[2:].sum()] if len(terms) > 2 else [])]))
-    verdicts = ("below ε: an anomaly" if terms.sum() < cut else "not below ε: normal" for cut in log_epsilons)
-    return [f"{lines}p(x) = {product} = {from_log(terms.sum())}\nThe ring is {verdict}" for verdict in verdicts]
+    verdicts = (
+        "below ε, so the ring is an anomaly" if terms.sum() < cut else "not below ε, so the ring is normal"
+        for cut in log_epsilons
+    )
+    return [f"{lines}p(x) = {product} = {from_log(terms.sum())}\nThat is {verdict}" for verdict in verdicts]
 
 
 def contest_outcome(found: Contest) -> str:

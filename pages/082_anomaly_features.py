@@ -39,6 +39,7 @@ class Shapes:
     gaussians: list[dict[str, Gaussian]]  # for each frame, by model
     centre: Vector  # of the learner's own Gaussian, in the data's units
     ridge: bool
+    model: str  # the one that is chosen
 
 
 def transformed(X: Matrix, powers: Vector, a: Vector) -> Matrix:
@@ -69,16 +70,13 @@ def run(
         gaussians.append({name: judged(U, *shape) for name, shape in shapes.items()})
         skew.append(skewness(U[train]))
         ridge |= bool(fit.ridge_.any())
-    return Shapes(parts, a, powers, np.array(skew), gaussians, place, ridge)
+    return Shapes(parts, a, powers, np.array(skew), gaussians, place, ridge, model)
 
 
 def numbers(r: Shapes) -> dict[str, float]:
-    found: dict[str, float] = {}
-    for power in (1.0, 0.5, 0.0):
-        k = POWERS.index(power)
-        found |= {f"c = {power:g}, skewness of x{j + 1}": r.skew[k, j] for j in (0, 1)}
-        found |= {f"c = {power:g}, F1 with {SHORT[name]}": g.cv.f1 for name, g in r.gaussians[k].items()}
-    return found
+    frames = {f"c = {power:g}": POWERS.index(power) for power in (0, 0.5, 1)}
+    scores = {f"F₁ at {c}": r.gaussians[k][r.model].cv.f1 for c, k in frames.items()}
+    return scores | {f"{c}, skewness of x{j + 1}": r.skew[k, j] for c, k in frames.items() for j in (0, 1)}
 
 
 def rival_of(model: str) -> str:
@@ -224,8 +222,8 @@ WIDTHS = [0.25, 0.5, 0.7, 1.0, 1.5, 2.0, 4.0]
 LESSON = Lesson(
     title="Features for anomaly detection",
     question="What if normal is not a bell curve?",
-    intro="Blood results have long tails, which a Gaussian fits badly. Slide the power c from 1 (as measured) to 0 "
-    "(the logarithm). Then let Σ tilt the boundary.",
+    intro="Blood results have long tails, which a Gaussian fits badly. Their logarithms (c = 0) fit better. Slide c to "
+    "1 to undo that, then let Σ tilt the boundary.",
     source=Rare(
         sets={
             "thyroid": ("TT4", "T3"),

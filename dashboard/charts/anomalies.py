@@ -49,12 +49,13 @@ def density_panel(log_p: Vector, y: Vector, log_epsilons: Vector) -> Panel:
         heights = np.append(heights[:150], heights[150 :: 1 + len(heights) // 200])  # all of the least likely
         across = k + 0.8 * (np.arange(len(heights)) * 0.618034 % 1 - 0.5)
         traces.append(dots(across, heights, CLASSES[k], size=6 + k, symbol=MARKERS[k], hoverinfo="y"))
-    traces.append(line([-0.5, 1.5], Each(np.column_stack([cuts, cuts])), INK, width=2))
+    traces.append(line([-0.5, 1.5], Each(np.column_stack([cuts, cuts])), INK, "ε", width=2))
     labelled = bool(y.any())
     kinds: Spec = {"tickvals": [0, 1], "ticktext": ["y = 0", "y = 1"] if labelled else ["", ""]}
     layout = {
         "xaxis": axis("True class" * labelled, (-0.5, 0.5 + labelled), showgrid=False, zeroline=False, **kinds),
         "yaxis": axis("log₁₀ p(x)", (low, high), zeroline=False),
+        "legend": LEGEND_ABOVE,
         "margin": NARROW,
     }
     return Panel("Flagged below ε", traces, layout, alt=f"The densities of {len(y):,} examples.", width=0.8)

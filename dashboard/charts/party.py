@@ -36,7 +36,7 @@ def room_panel(
     layout = {
         "xaxis": axis("Across (m)", (0, ROOM[0]), constrain="domain", dtick=1),
         "yaxis": axis("Along (m)", (0, ROOM[1]), scaleanchor="x", constrain="domain", dtick=1),
-        "margin": {"l": 40, "r": 8, "t": 4, "b": 40},
+        "margin": {"l": 48, "r": 8, "t": 4, "b": 40},
     }
     alt = " ".join(f"Microphone {i + 1} is at {number(x)}, {number(y)}." for i, (x, y) in enumerate(microphones))
     return Panel("The room: drag the ring", traces, layout, alt=alt, handle=Handle(microphones[held], sets, ""))

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.charts.clusters import examples_panel
+from dashboard.hosting.memory import STORE
 from dashboard.intake import datasets
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.limits import MAX_COLUMNS
@@ -114,16 +115,21 @@ class Unlabelled(Tables):
         return super().reconcile(settings, upload)
 
     def load(self, settings: Settings, upload: Dataset | None) -> Sample:
+        if settings["data"] != "mnist" or settings["points"]:
+            return self.sampled(settings, upload)
+        # So wide a table is slow to sample, and every run can share one copy.
+        key = repr(("mnist", self.columns(settings, upload), min(settings["rows"], self.max_rows), settings["seed"]))
+        return STORE.get(key, lambda: self.sampled(settings, upload))
+
+    def sampled(self, settings: Settings, upload: Dataset | None) -> Sample:
         dataset, columns = self.dataset(settings, upload), self.columns(settings, upload)
         y, classes = self.target_values(dataset, columns[-1], settings)
         edits = tuple((row, at and (*at, y[row] if 0 <= row < len(y) else -1)) for row, at in settings["points"])
         rows = int(min(settings["rows"], self.max_rows, MOST_CELLS // len(columns)))
-        sample = take(dataset, columns, (y, classes), rows, settings["seed"], edits)
-        if len(columns) > 3:  # such examples are drawn from the run's own map of them, not from here
-            summary = sample.summary.replace(f", of which at most {len(sample.drawn):,} are drawn", "")
-            sample = replace(
-                sample, summary=summary, drawn=sample.drawn.iloc[: 100 if len(columns) > 13 else None].copy()
-            )
+        draws = len(columns) <= 3  # wider examples are drawn from the run's own map of them, not from here
+        sample = take(dataset, columns, (y, classes), rows, settings["seed"], edits, draws)
+        if len(columns) > 13:
+            sample = replace(sample, drawn=sample.drawn.iloc[:100].copy())
         if dataset.key == "mnist" and not edits:  # a quarter of the memory, with nothing lost
             sample = replace(sample, table=sample.table.astype(np.int16))
         return sample
