@@ -10,9 +10,10 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.network import KEY
 from dashboard.charts.network_training import boundary_panel, costs_panel, maps_panel
-from dashboard.lesson import Experiment, Formula, Lesson, Trial, Verdict, log_steps
+from dashboard.lesson import Experiment, Formula, Settings, Trial, Verdict, log_steps
 from dashboard.lesson.compact import Duration, Layers, Menu, NumberMenu, Several
 from dashboard.lesson.noisy_source import NoisyClasses
+from dashboard.lesson.slow import SlowLesson
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, percent, tex, tex_matrix
 from mlalgos import Scaler, backprop
@@ -22,7 +23,7 @@ from mlalgos.network_studies import every_third, inputs_from, snapshots
 from mlalgos.optimizers import gradient_descent
 from mlalgos.stochastic import adam, mini_batches
 
-MAX_UPDATES = 20_000
+MAX_ROWS, MAX_UPDATES, QUICK_UPDATES = 1500, 20_000, 1200
 CRAWL = {"gd": 30, "adam": 3}  # below this α × updates, a flat J means short steps and not a minimum
 INPUTS = {"x1": "x₁", "x2": "x₂", "x1x1": "x₁²", "x2x2": "x₂²", "x1x2": "x₁x₂", "sin1": "sin 3x₁", "sin2": "sin 3x₂"}
 SETS = ["circle", "xor", "blobs", "spiral", "moons", "spiral3", "blobs4", "penguins", "wines", "tumours", "draw"]
@@ -42,7 +43,7 @@ class Training:
         return self.models[frame].n_steps_ * ceil(np.sum(~self.test) / self.batch)
 
 
-def run(
+def train(
     data: pd.DataFrame,
     inputs: tuple[str, ...],
     hidden: tuple[int, ...],
@@ -53,6 +54,7 @@ def run(
     batch: float,
     start: int,
     epochs: int,
+    report: Callable[[float, str], None] = lambda share, words: None,
 ) -> Training:
     X, y = data.to_numpy()[:, :2], data.to_numpy()[:, 2]
     test = every_third(y)
@@ -75,6 +77,7 @@ def run(
         n_steps=n_steps,
         tol=0,
         seed=start,
+        watch=lambda t, J: report(t / n_steps, f"Training: epoch {t:,} of {n_steps:,}"),
     )
     models = snapshots(model.fit(*sets["training"]), 45 if sum(hidden) <= 16 else 25)
     cost = {name: np.array([each.error(*examples) for each in models]) for name, examples in sets.items()}
@@ -82,10 +85,19 @@ def run(
     return Training(models, scaler, prepare, test, cost, accuracy, size)
 
 
+def run(training: Training) -> Training:
+    return training
+
+
+def is_quick(settings: Settings) -> bool:
+    m = 2 / 3 * min(settings["rows"], MAX_ROWS)
+    return settings["epochs"] * (1 + ceil(m / min(settings["batch"], m))) <= QUICK_UPDATES
+
+
 def numbers(r: Training) -> dict[str, float]:
     costs = {f"{name} cost": values[-1] for name, values in r.cost.items()}
     accuracies = {f"{name} accuracy": values[-1] for name, values in r.accuracy.items()}
-    return {"epochs": r.models[-1].n_steps_, "weights": r.models[-1].theta_.size, **costs, **accuracies}
+    return {**costs, **accuracies, "epochs": r.models[-1].n_steps_, "weights": r.models[-1].theta_.size}
 
 
 def scene(trial: Trial[Training]) -> Scene:
@@ -245,12 +257,12 @@ def judge_inputs(trial: Trial[Training]) -> Verdict:
     )
 
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="Network playground",
     question="What do hidden units learn?",
     intro="Each square is one unit's view of the plane. Press play to watch them turn into features, then change the "
     "network. The Data tab has spirals, real data and a page to draw on.",
-    source=NoisyClasses(sets=dict.fromkeys(SETS, ()), rows=300, max_rows=1500),
+    source=NoisyClasses(sets=dict.fromkeys(SETS, ()), rows=300, max_rows=MAX_ROWS),
     controls=[
         Several("inputs", "Inputs", ("x1", "x2"), INPUTS),
         Layers("hidden", "Units in each hidden layer", (4, 3)),
@@ -276,6 +288,9 @@ LESSON = Lesson(
         Duration("epochs", "Epochs", 100, (10, 30, 100, 200, 500, 1000, 2000, 5000)),
     ],
     beside=["noise"],
+    prepare=train,
+    button="Train with these settings",
+    quick=is_quick,
     run=run,
     scene=scene,
     experiments=[

@@ -219,6 +219,7 @@ LESSON = SlowLesson(
         Seed("seed", "Seed", 0),
     ],
     prepare=prepare,
+    button="Run the check-up",
     run=run,
     scene=scene,
     extra=lambda trial: checkup_report.draw(trial.result.checkup, trial.data.target),

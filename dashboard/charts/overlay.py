@@ -38,10 +38,15 @@ def freeze(panel: Panel, frame: int) -> Panel:
 
 
 def share_axes(one: Panel, other: Panel) -> bool:
-    def meaning(panel: Panel) -> list[Any]:
-        return [[panel.layout.get(name, {}).get(key) for key in ("title", "type")] for name in AXES]
+    """An axis with no title means the names along it."""
 
-    return meaning(one) == meaning(other) and any(title for title, _ in meaning(one))
+    def meaning(panel: Panel) -> bytes:
+        axes = [panel.layout.get(name, {}) for name in AXES]
+        return wire.dumps(
+            [[axis.get("type"), axis.get("title", {}).get("text") or axis.get("ticktext")] for axis in axes]
+        )
+
+    return meaning(one) == meaning(other) and any("title" in one.layout.get(name, {}) for name in AXES)
 
 
 def colour_of(spec: Spec) -> Any:
@@ -59,7 +64,8 @@ def ghosts_of(old: Panel, new: Panel) -> list[Spec]:
         if "x" not in spec or "y" not in spec or place(spec) in drawn or spec.get("yaxis", "y") != "y":
             return False
         shape = spec.get("type") == "bar" or "lines" in mode or (mode == "markers" and len(spec["x"]) <= MOST_DOTS)
-        guide = spec.get("line", {}).get("dash", "solid") != "solid" or spec.get("fill") == "toself"
+        dashed = spec.get("line", {}).get("dash", "solid") != "solid"
+        guide = (dashed and not spec.get("name")) or spec.get("fill") == "toself"
         return shape and not guide and not (isinstance(colour, str) and colour[:7] in BACKDROP)
 
     drawn = {place(spec) for spec in new.traces}
@@ -78,7 +84,8 @@ def ghost(spec: Spec, colour: str) -> Spec:
         return line(spec["x"], spec["y"], colour, opacity=PALE) | {"line": broad}
     marker = {"color": colour, "size": min(np.max(spec.get("marker", {}).get("size", 8)), 12) + 5}
     if spec["type"] == "bar":  # a mark across the new bar, where the old one ended
-        symbol = "line-ns-open" if spec.get("orientation") == "h" else "line-ew-open"
+        along, symbol = ("x", "line-ns-open") if spec.get("orientation") == "h" else ("y", "line-ew-open")
+        spec = {**spec, along: np.add(spec[along], spec.get("base", 0))}
         marker |= {"symbol": symbol, "line": {"width": 6}}
     return trace("scatter", spec["x"], spec["y"], "", mode="markers", marker=marker, opacity=PALE, hoverinfo="x+y")
 

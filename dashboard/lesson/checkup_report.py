@@ -6,7 +6,10 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
+from dashboard.hosting.memory import STORE
 from dashboard.intake import read_table
+from dashboard.intake.upload import Upload
+from dashboard.lesson import data_tab
 from dashboard.lesson.details import as_csv
 from dashboard.lesson.display import plain
 from dashboard.text import count
@@ -16,15 +19,9 @@ from mlalgos.doctor import Checkup
 KEPT = "model_doctor.second"
 
 
-@dataclass
-class SecondFile:
-    """Kept with the visit. Its predictions are made again whenever the check-up changes."""
-
-    name: str
+@dataclass(frozen=True, eq=False)
+class SecondFile(Upload):
     table: pd.DataFrame
-    checkup: Checkup | None = None
-    predicted: pd.DataFrame | None = None
-    notes: str = ""
 
 
 def with_columns(table: pd.DataFrame, new: dict[str, object]) -> pd.DataFrame:
@@ -68,15 +65,18 @@ def second_file(checkup: Checkup, target: str) -> None:
     plain(st.session_state.pop(f"{KEPT}.refusal", ""), "warn")
     if (second := st.session_state.get(KEPT)) is None:
         return
-    if second.checkup is not checkup:
-        try:
-            with st.spinner("Predicting…"):
-                second.predicted, second.notes = predict_file(checkup, target, second.table)
-        except InputError as error:
-            second.predicted, second.notes = None, f"No predictions for {second.name}. {error}"
-        second.checkup = checkup
-    plain(second.notes, "warn")
-    if (predicted := second.predicted) is not None:
+    try:
+        with st.spinner("Predicting…"):
+            # The check-up is kept beside its predictions, so that no later one can come to have its id.
+            _, predicted, notes = STORE.get(
+                f"predictions {id(checkup)}",
+                lambda: (checkup, *predict_file(checkup, target, second.table)),
+                second.owner,
+            )
+    except InputError as error:
+        plain(f"No predictions for {second.name}. {error}", "warn")
+    else:
+        plain(notes, "warn")
         plain(f"{second.name}: {count(len(predicted), 'row')} predicted.", "good")
         st.dataframe(predicted.iloc[:4, :30], hide_index=True)
         st.download_button(
@@ -84,11 +84,15 @@ def second_file(checkup: Checkup, target: str) -> None:
         )
 
 
+def read_second(data: bytes, name: str) -> SecondFile:
+    return SecondFile(KEPT, name, read_table(data, name))
+
+
 def take(key: str) -> None:
     if file := st.session_state[key]:
-        # A fresh uploader, so that Streamlit lets go of the bytes.
+        # A fresh uploader.
         st.session_state[f"{KEPT}.uploads"] = st.session_state.get(f"{KEPT}.uploads", 0) + 1
         try:
-            st.session_state[KEPT] = SecondFile(file.name, read_table(file.getvalue(), file.name))
+            st.session_state[KEPT] = data_tab.read(file, read_second, KEPT)
         except InputError as error:
             st.session_state[f"{KEPT}.refusal"] = f"{file.name} was not loaded. {error}"

@@ -57,8 +57,7 @@ class Duration(NumberMenu):
         longer = next((option for option in self.values if option > value), value)
         st.button(
             "Train for longer",
-            on_click=report,
-            args=(longer,),
+            on_click=lambda: report(longer, now=True),
             disabled=longer == value,
             icon=":material/fast_forward:",
             width="stretch",

@@ -18,7 +18,7 @@ from dashboard.text import for_markdown, number
 from mlalgos import InputError
 
 LARGEST = 1e30
-Report: TypeAlias = Callable[[Any], None]
+Report: TypeAlias = Callable[..., None]  # takes the new value, and `now=True` if it must not wait for a button
 
 
 def bind(key: str, shown: Any, report: Report) -> dict[str, Any]:

@@ -44,12 +44,16 @@ def uploader(visit: Visit, label: str) -> None:
 def take_upload(visit: Visit, key: str) -> None:
     if (file := st.session_state[key]) and (source := visit.lesson.source):
         visit.uploads += 1  # a fresh uploader
-        if upload := read(visit, file, source.read, source.takes):
+        try:
+            upload = read(file, source.read, source.takes)
+        except InputError as error:
+            visit.tell(f"{file.name} was not loaded. {error}")
+        else:
             visit.change(source.on_upload(), upload=upload)
 
 
-def read(visit: Visit, file: UploadedFile, reader: Callable[[bytes, str], U], slot: str) -> U | None:
-    """A file, read in its turn and within the memory budget. It takes the room of the last one in its slot."""
+def read(file: UploadedFile, reader: Callable[[bytes, str], U], slot: str) -> U:
+    """A file, read in its turn and within the memory budget. It takes over the room of the last one in its slot."""
     try:
         with turns.progress() as report, turns.READING.turn(report):
             report(0.1, "Reading your file…")
@@ -58,13 +62,9 @@ def read(visit: Visit, file: UploadedFile, reader: Callable[[bytes, str], U], sl
                 upload = reader(file.getvalue(), file.name)
             finally:
                 del workspace
-            size = sum(parts_of(upload).values())
-            st.session_state[f"lease.{slot}"] = STORE.lease(size, upload.owner)
-    except InputError as error:
-        visit.tell(f"{file.name} was not loaded. {error}")
-        return None
+            st.session_state[f"lease.{slot}"] = STORE.lease(sum(parts_of(upload).values()), upload.owner)
+            return upload
     finally:
         if (context := get_script_run_ctx()) and context.uploaded_file_mgr:
             # Streamlit would keep the bytes of every file until the visit ends.
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-    return upload

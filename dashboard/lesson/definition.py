@@ -99,8 +99,8 @@ class Lesson(Generic[R]):
         """The names of the controls in the Settings tab."""
         return (*(control.name for control in self.controls), *self.beside)
 
-    def waits_for(self, name: str) -> str:
-        """The label of the button that a change to this control waits for, if there is one."""
+    def waits_for(self, name: str, settings: Settings) -> str:
+        """The label of the button that must be pressed before this control brings in these settings, if any."""
         return ""
 
     def arguments(self, settings: Settings) -> dict[str, Any]:

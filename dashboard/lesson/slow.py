@@ -21,6 +21,7 @@ class SlowLesson(Lesson[R]):
 
     prepare: Callable[..., Any]
     button: str = ""  # if it has a label, changes to the controls of `prepare` wait for it
+    quick: Callable[[Settings], bool] = lambda _: False  # settings that need neither the button nor a queue
 
     @cached_property
     def named(self) -> Mapping[str, Any]:
@@ -33,14 +34,19 @@ class SlowLesson(Lesson[R]):
     def arguments(self, settings: Settings) -> dict[str, Any]:
         return {name: value for name, value in super().arguments(settings).items() if name not in self.named}
 
-    def waits_for(self, name: str) -> str:
-        return self.button if name in self.named else ""
+    def waits_for(self, name: str, settings: Settings) -> str:
+        return self.button if name in self.named and not self.quick(settings) else ""
 
     def prepared(self, key: str, data: Callable[[], list[Any]], settings: Settings, owner: str) -> Any:
         """The result of `prepare`: one that was kept, or else a new one when its turn comes."""
+
+        def compute(**extra: turns.Report) -> Any:
+            return STORE.get(key, lambda: self.prepare(*data(), **self.preparing(settings), **extra), owner)
+
         if (found := STORE.look(key, owner)) is not None:
             return found
+        if self.quick(settings):
+            return compute()
         lane = turns.PERSONAL if owner else turns.BUNDLED
         with turns.progress() as report, lane.turn(report, unless=lambda: STORE.look(key, owner) is not None):
-            extra = {"report": report} if "report" in self.named else {}
-            return STORE.get(key, lambda: self.prepare(*data(), **self.preparing(settings), **extra), owner)
+            return compute(report=report) if "report" in self.named else compute()

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -129,16 +130,19 @@ class Visit:
         self.show_frame(frame)
         self._query = query
 
-    def propose(self, name: str, value: Any) -> None:
+    def propose(self, name: str, value: Any, now: bool = False) -> None:
         """A change from a widget, which is made at once unless it would start a long job."""
-        if self.lesson.waits_for(name):
-            self.touch()
-            draft = {**self.draft, name: value}
-            self.draft = {name: value for name, value in draft.items() if value != self.settings[name]}
-        else:
-            self.change({name: value})
+        lesson = self.lesson
+        try:
+            draft = {**self.draft, name: lesson.every_control[name].check(value)}
+        except InputError as error:
+            return self.tell(str(error))
+        draft = {key: each for key, each in draft.items() if each != self.settings[key]}
+        waiting = [key for key in draft if not now and lesson.waits_for(key, {**self.settings, **draft})]
+        self.draft = {key: draft.pop(key) for key in waiting}
+        return self.change(draft) if draft else self.tell("")
 
     def draw_control(self, name: str, trial: Trial[Any] | None = None) -> None:
         control, settings = self.lesson.every_control[name], {**self.settings, **self.draft}
         if control.when(settings) and name not in self.showing.hidden:
-            control.draw(self.key(name), settings[name], lambda value: self.propose(name, value), trial)
+            control.draw(self.key(name), settings[name], partial(self.propose, name), trial)

@@ -85,12 +85,13 @@ def test_the_clicker_goes_through_each_question_and_verdict_and_back():
 def test_long_training_waits_for_its_button(lesson):
     app = open_page(lesson)
     visit = visit_of(app, lesson)
-    choices = (lesson.preparing(settled(lesson, experiment.settings)) for experiment in lesson.experiments)
+    tried = [settled(lesson, each) for e in lesson.experiments for each in (e.settings, e.flipped_by)]
+    choices = (lesson.preparing(settings) for settings in tried if not lesson.quick(settings))
     wanted = next(choice for choice in choices if choice != lesson.preparing(lesson.defaults))
     for name, value in wanted.items():
         visit.propose(name, value)
     app = rerun(app)
-    assert visit.settings == lesson.defaults
+    assert lesson.preparing(visit.settings) != wanted
     next(button for button in app.button if button.label == lesson.button).click()
     assert visit_of(rerun(app), lesson).settings == {**lesson.defaults, **wanted}
 
