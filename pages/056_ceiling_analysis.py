@@ -9,11 +9,11 @@ import pandas as pd
 
 from dashboard import navigation
 from dashboard.charts.ceiling import example_panel, gains_panel, pipeline_panel
-from dashboard.lesson import Choice, Experiment, Formula, Trial, Verdict, Words
+from dashboard.lesson import Choice, Experiment, Formula, Sweep, Trial, Verdict, Words
 from dashboard.lesson.sign_source import KnownScenes
 from dashboard.lesson.slow import SlowLesson
 from dashboard.stage import Each, Film, Scene
-from dashboard.text import count, number, tex
+from dashboard.text import number, tex
 from mlalgos import InputError
 from mlalgos.arrays import Vector
 from mlalgos.vision import Word
@@ -107,7 +107,7 @@ def scene(trial: Trial[Ceiling]) -> Scene:
         outcome(r),
         tone="warn" if r.gains.min() < 0 and not m else "good",
         working=Each(working),
-        film=Film("Perfect stages", np.arange(len(r.scores)), seconds=1.5 * len(r.scores)),
+        film=Film("Perfect stages", np.arange(len(r.scores)), "perfect", seconds=1.5 * len(r.scores)),
         note=note,
         uses_data=bool(m),
     )
@@ -118,8 +118,8 @@ def outcome(r: Ceiling) -> str:
         return "No stage gains anything by being perfect, so these scores point to none of them."
     leaders = [name for name, gain in zip(r.names[1:], r.gains, strict=True) if gain == r.gains.max()]
     result = (
-        f"Work on {' or '.join(f'“{name}”' for name in leaders)}. Making it perfect would add "
-        f"{count(r.gains.max(), 'point')}, of the {number(100 - r.scores[0])} that the system loses."
+        f"Work on {' or '.join(f'“{name}”' for name in leaders)}. Making it perfect would win back "
+        f"{number(r.gains.max())} of the {number(100 - r.scores[0])} points that the system loses."
     )
     if r.gains.min() < 0:
         return f"{result} A score falls where a stage is made perfect: that is chance, or a slip in the table."
@@ -188,7 +188,7 @@ LESSON = SlowLesson(
     title="Ceiling analysis",
     question="Which stage of a pipeline is worth working on?",
     intro="This pipeline reads signs: it finds each line, cuts it into characters and names them. Hand it the right "
-    "answers one stage at a time, and see where the score jumps.",
+    "answers one stage at a time with the slider, and see where the score jumps.",
     source=KnownScenes(),
     controls=[
         Choice("system", "Pipeline", "signs", {"signs": "Reading signs", "own": "Your own"}),
@@ -201,13 +201,14 @@ LESSON = SlowLesson(
         ),
         Words(
             "stages",
-            "Each stage, and the score (%) once it is perfect too",
+            "Each stage, and the score (%)",
             FACES,
             longest=400,
             lines=8,
-            help="A line for each. The first is the system as it is.",
+            help="First the system as it is. Then a line for each stage, with the score once it is perfect too.",
             when=lambda s: s["system"] == "own",
         ),
+        Sweep("perfect", "Perfect stages", 0, range(MOST_STAGES + 1)),
     ],
     prepare=prepare,
     run=run,

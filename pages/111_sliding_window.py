@@ -99,19 +99,24 @@ def scene(trial: Trial[Search]) -> Scene:
 
 
 def outcome(trial: Trial[Search]) -> str:
-    r, size = trial.result, trial["size"]
-    result = f"{count(r.labels.size, 'window')} give {count(len(r.boxes), 'box', 'boxes')}."
-    if (met := r.met[STRIDES.index(trial["stride"])]) < 0.9 and r.met[0]:
-        result += f" This stride saves work, but on average it steps over {percent(1 - met)} of the text."
+    r = trial.result
+    result = f"{count(r.labels.size, 'window')} give {count(len(r.boxes), 'box', 'boxes')}. {coverage(trial)}"
+    if not r.met[0]:
+        return result
+    if (met := r.met[STRIDES.index(trial["stride"])]) < 0.9:
+        return f"{result} This stride saves work, but on average it steps over {percent(1 - met)} of the text."
+    return f"{result} Stride {STRIDES[-1]} takes {r.windows[-1]:,} windows, but misses {percent(1 - r.met[-1])}."
+
+
+def coverage(trial: Trial[Search]) -> str:
     if not isinstance(trial.data, Signboard):
-        return f"{result} This window fits capitals about {size} pixels tall. Other text needs another size."
-    if not trial.data.truth:
-        return f"{result} There is no sign in the picture: type some text under Data."
+        return f"This window fits capitals about {trial['size']} pixels tall: other text needs another size."
+    if not (truth := trial.data.truth):
+        return "There is no sign in the picture: type some text under Data."
     missed = missed_heights(trial)
-    result += f" They cover {len(trial.data.truth) - len(missed)} of the {count(len(trial.data.truth), 'line')}."
-    if misfits := [height for height in missed if not 0.75 < height / size < 1.33]:
-        return f"{result} Capitals {misfits[0]:.0f} pixels tall do not fit this window: change its size to find them."
-    return result
+    misfits = [height for height in missed if not 0.75 < height / trial["size"] < 1.33]
+    advice = f": capitals {misfits[0]:.0f} pixels tall need another size of window" if misfits else ""
+    return f"It finds {len(truth) - len(missed)} of the {count(len(truth), 'line')}{advice}."
 
 
 def missed_heights(trial: Trial[Search]) -> list[float]:

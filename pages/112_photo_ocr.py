@@ -71,7 +71,7 @@ def scene(trial: Trial[Text]) -> Scene:
     panels = [detection_panel(trial.data.table, r.readings, "1. Detection: lines of text", 1.45)]
     panels += [segmentation_panel(readings, frames)] if readings else []
     right = bool(r.words) and (not isinstance(trial.data, Signboard) or marked(trial).score > 0.9)
-    note = "Orange marks what was too doubtful to keep. Strips are shown level, and dark on light."
+    note = "Dotted boxes and orange letters were too doubtful to keep. Strips are shown level, and dark on light."
     if len(readings) < len(r.readings):
         note += f" Lines {before + 1} to {before + len(readings)} of {len(r.readings)} are shown."
     still = Scene(panels, outcome(trial), tone="good" if right else "warn", note=note)
@@ -119,8 +119,8 @@ def maths(trial: Trial[Text]) -> list[Formula]:
     formulas = [
         Formula(
             "The pipeline",
-            rf"\text{{photo}} \to {len(r.readings)} \text{{ lines}} \to {pieces} \text{{ pieces}} \to "
-            rf"{len(r.words)} \text{{ words}}",
+            rf"\text{{photo}} \to {len(r.readings)} \text{{ line{'s' * (len(r.readings) != 1)}}} \to {pieces} \text{{ pieces}} \to "
+            rf"{len(r.words)} \text{{ word{'s' * (len(r.words) != 1)}}}",
             f"Each stage is a neural network. Their layers have {sizes[0]} units for detection, {sizes[2]} for "
             f"segmentation and {sizes[3]} for recognition. Detection has a helper, {sizes[1]}, that finds each "
             "line's top and baseline. All four learnt from made-up signs.",

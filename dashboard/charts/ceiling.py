@@ -61,13 +61,17 @@ def gains_panel(names: Sequence[str], scores: Vector) -> Panel:
         for name, score, gain in zip(names[1:], scores[1:], gains, strict=True)
     ]
     traces = [
+        bars(starts - low, rows, faint(MUTED, 0.2), orientation="h", base=low, width=0.36, hoverinfo="skip"),
         bars(scores - starts, rows, colours, orientation="h", base=starts, width=0.36, hoverinfo="skip"),
-        label(np.full(len(rows), low + room / 100), rows - 0.42, captions, where="middle right"),
+        label(
+            np.full(len(rows), low + room / 100), rows - max(0.31, 0.062 * len(rows)), captions, where="middle right"
+        ),
         line(Each(scores[:, None].repeat(2, axis=1)), Each(rows[:, None] + [-0.24, 0.24]), INK, width=3),
     ]
     layout = {
         "xaxis": axis("Score of the whole system (%)", (low, 100 + room / 25), fixedrange=True),
         "yaxis": {**HIDDEN, "range": [len(rows) - 0.6, -0.8]},
+        "barmode": "overlay",
         "margin": {"l": 12, "r": 12, "t": 4, "b": 40},
     }
     alt = ", ".join(f"{name} {number(score, 3)}%" for name, score in zip(names, scores, strict=True))

@@ -18,7 +18,7 @@ from mlalgos.vision.pipeline import Reading
 from mlalgos.vision.recognition import ALPHABET
 from mlalgos.vision.segmentation import ROWS
 
-CURVE, PITCH = 24, 100  # the height of a strip's curve, and from one strip to the next, in the strips' pixels
+CURVE, PITCH = 24, 104  # the height of a strip's curve, and from one strip to the next, in the strips' pixels
 NAMES = np.array([*ALPHABET, "none"])
 TOP = 5
 
@@ -33,9 +33,9 @@ def bands(lines: Sequence[Line]) -> Matrix:
 
 
 def detection_panel(pixels: NDArray[np.uint8], readings: Sequence[Reading], title: str, width: float) -> Panel:
-    """Lines that gave words are green, and those that did not are orange."""
+    """Lines that gave words are green, and those that did not are dotted."""
     read, dropped = ([r.line for r in readings if bool(r.words) == kept] for kept in (True, False))
-    over = [*on_photo(*bands(dropped), ERROR), *on_photo(*bands(read), BEST)]
+    over = [*on_photo(*bands(dropped), ERROR, "dot"), *on_photo(*bands(read), BEST)]
     return picture_panel(title, pixels, over, alt=f"The photo, with {len(readings)} lines outlined.", width=width)
 
 
@@ -51,7 +51,7 @@ def segmentation_panel(readings: Sequence[Reading], frames: Sequence[tuple[int, 
         pieces.append([Box(left, top, right, top + ROWS) for left, right in zip(found.left, found.right, strict=True)])
         hill = np.concatenate([[floor], floor - CURVE * r.gap_scores[:, 0], [floor]])
         colours = [INK if word in r.words else ERROR for word in r.guesses for _ in word.text]
-        letters = label((found.left + found.right) / 2, np.full(len(colours), floor + 14), [*r.spelt])
+        letters = label((found.left + found.right) / 2, np.full(len(colours), floor + 16), [*r.spelt])
         traces += [
             line(np.pad(x, 1, "edge"), hill, MODEL, width=1.2, fill="toself", fillcolor=faint(MODEL, 0.25)),
             line(*outlines(pieces[-1]), MODEL, width=1),
@@ -65,7 +65,7 @@ def segmentation_panel(readings: Sequence[Reading], frames: Sequence[tuple[int, 
         "margin": {"l": 2, "r": 2, "t": 2, "b": 2},
     }
     alt = f"Strips of text cut into characters: {', '.join(r.spelt for r in readings)}."
-    return Panel("2. Segmentation: peaks are gaps", traces, layout, alt=alt, width=1.25, text_height=20)
+    return Panel("2. Segmentation: peaks are gaps", traces, layout, alt=alt, width=1.25, text_height=27)
 
 
 def recognition_panel(chances: Matrix) -> Panel:

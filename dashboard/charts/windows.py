@@ -15,6 +15,7 @@ from mlalgos.vision.detection import ScoreMap
 from mlalgos.vision.regions import Labels
 
 NIGHT = "#10151c"  # behind marks on a photo, and the ground of a map, in either theme
+UNSEEN = "#4a5664"  # the part of a map that the window has not reached
 
 
 def outlines(boxes: Iterable[Box]) -> Matrix:
@@ -24,9 +25,9 @@ def outlines(boxes: Iterable[Box]) -> Matrix:
     return np.array([corners[:, [0, 2, 2, 0, 0, 4]].ravel(), corners[:, [1, 1, 3, 3, 1, 4]].ravel()])
 
 
-def on_photo(x: Vector | Each, y: Vector | Each, colour: str) -> list[Spec]:
+def on_photo(x: Vector | Each, y: Vector | Each, colour: str, dash: str = "solid") -> list[Spec]:
     """A bright line with a dark edge, which shows on any photo."""
-    return [line(x, y, NIGHT, width=4.5), line(x, y, DARK[colour], width=2.2)]
+    return [line(x, y, NIGHT, width=4.5), line(x, y, DARK[colour], width=2.2, dash=dash)]
 
 
 def moving_outlines(frames: Sequence[Sequence[Box]], colour: str) -> list[Spec]:
@@ -50,10 +51,11 @@ def maps_panel(found: ScoreMap, labels: Labels, threshold: float, rows: Vector, 
     ]
     unseen = [outlines([Box(0, row, wide, tall), Box(0, lower + row, wide, lower + tall)]) for row in rows]
     cover = line(
-        Each([x for x, _ in unseen]), Each([y for _, y in unseen]), MUTED, width=0, fill="toself", fillcolor=MUTED
+        Each([x for x, _ in unseen]), Each([y for _, y in unseen]), MUTED, width=0, fill="toself", fillcolor=UNSEEN
     )
+    borders = line(*outlines([Box(0, 0, wide, tall), Box(0, lower, wide, lower + tall)]), MUTED, width=1)
     spot = dots(Each(spots[:, :1] + 0.5), Each(spots[:, 1:] + 0.5), DARK[FOCUS], symbol="circle-open", hoverinfo="skip")
-    caption = label([0], [tall * 1.09], ["Thresholded, expanded and numbered"], INK, where="middle right")
+    caption = label([0], [tall * 1.09], ["Expanded components"], INK, where="middle right")
     layout = {
         "images": images,
         "xaxis": {**HIDDEN, "range": [0, wide], "constrain": "domain"},
@@ -61,7 +63,7 @@ def maps_panel(found: ScoreMap, labels: Labels, threshold: float, rows: Vector, 
         "margin": {"l": 2, "r": 2, "t": 2, "b": 2},
     }
     alt = f"A map of {labels.size:,} scores, and under it the {labels.max()} connected components, a colour each."
-    return Panel("Score map: white is text", [cover, spot, {**caption, "cliponaxis": False}], layout, alt=alt)
+    return Panel("Score map: white is text", [cover, borders, spot, {**caption, "cliponaxis": False}], layout, alt=alt)
 
 
 def stride_panel(strides: Sequence[int], windows: Vector, met: Vector, chosen: int) -> Panel:
@@ -79,4 +81,4 @@ def stride_panel(strides: Sequence[int], windows: Vector, met: Vector, chosen: i
         "margin": {"l": 48, "r": 8, "t": 4, "b": 40},
     }
     alt = f"Stride {chosen} takes {windows[k]:,} windows and lands on {met[k]:.0%} of the text."
-    return Panel("Each stride's trade", traces, layout, alt=alt, width=0.9)
+    return Panel("Strides from 8 to 1", traces, layout, alt=alt, width=0.9)

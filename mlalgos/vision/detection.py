@@ -49,11 +49,11 @@ def window_features(picture: Pyramid, capital: float) -> Matrix:
 
 def slide(features: Matrix, Theta: Weights) -> Matrix:
     """Ask the classifier about the window at each place, a few rows of places at a time."""
-    scores = np.empty(features.shape[:2], np.float32)
-    rows = max(BATCH // scores.shape[1], 1)
-    for first in range(0, len(scores), rows):
+    tall, wide = features.shape[:2]
+    scores, rows = np.empty((tall, wide), np.float32), max(BATCH // wide, 1)
+    for first in range(0, tall, rows):
         X = features[first : first + rows].reshape(-1, features[0, 0].size)
-        scores[first : first + rows] = h(Theta, X).reshape(-1, scores.shape[1])
+        scores[first : first + rows] = h(Theta, X).reshape(-1, wide)
     return scores
 
 

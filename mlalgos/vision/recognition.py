@@ -81,4 +81,4 @@ def word_breaks(widths: Vector, space: Vector) -> np.ndarray:
     """The segmenter's verdict on each gap, weighed with how wide it is beside the line's other gaps."""
     usual = np.median(widths) if len(widths) > 2 else widths.min(initial=0.2 * CAPITAL)
     space = np.clip(space, 0.01, 0.99)
-    return SAY * np.log(space / (1 - space)) + 10 * ((widths - 1.3 * usual) / CAPITAL - 0.18) > 0
+    return 0.3 * np.log(space / (1 - space)) + 10 * ((widths - 1.3 * usual) / CAPITAL - 0.1) > 0

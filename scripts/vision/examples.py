@@ -65,7 +65,7 @@ def shaken(line: Line, amount: float, rng: Random) -> Line:
     """The line as it might have been found: a little off in level, tilt, height and slant."""
     y = line.y + line.height * amount * (rng.normal(0, 0.16) + rng.normal(0, 0.1, 2))
     heights = line.heights * np.exp(amount * (rng.normal(0, 0.2) + rng.normal(0, 0.06, 2)))
-    return replace(line, y=tuple(y), heights=tuple(heights), slant=line.slant + amount * rng.normal(0, 0.16))
+    return replace(line, y=tuple(y), heights=(heights[0], heights[1]), slant=line.slant + amount * rng.normal(0, 0.16))
 
 
 def aligner_examples(scene: KnownScene, false: list[Line], rng: Random) -> Examples:
