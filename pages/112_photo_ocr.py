@@ -116,11 +116,11 @@ def outcome(trial: Trial[Text]) -> str:
 def maths(trial: Trial[Text]) -> list[Formula]:
     r, sizes = trial.result, [" → ".join(map(str, [T[0].shape[1] - 1, *map(len, T)])) for T in trained()]
     pieces = sum(len(reading.spelt) for reading in r.readings)
+    steps = ["photo", count(len(r.readings), "line"), count(pieces, "piece"), count(len(r.words), "word")]
     formulas = [
         Formula(
             "The pipeline",
-            rf"\text{{photo}} \to {len(r.readings)} \text{{ line{'s' * (len(r.readings) != 1)}}} \to {pieces} \text{{ pieces}} \to "
-            rf"{len(r.words)} \text{{ word{'s' * (len(r.words) != 1)}}}",
+            r" \to ".join(rf"\text{{{step}}}" for step in steps),
             f"Each stage is a neural network. Their layers have {sizes[0]} units for detection, {sizes[2]} for "
             f"segmentation and {sizes[3]} for recognition. Detection has a helper, {sizes[1]}, that finds each "
             "line's top and baseline. All four learnt from made-up signs.",

@@ -60,8 +60,13 @@ def segmentation_panel(readings: Sequence[Reading], frames: Sequence[tuple[int, 
     traces += moving_outlines([[pieces[k][i]] for k, i in frames], FOCUS) if frames else []
     layout = {
         "images": images,
-        "xaxis": {**HIDDEN, "range": [0, wide], "constrain": "domain"},
-        "yaxis": {**HIDDEN, "range": [len(readings) * PITCH - 8, -3], "scaleanchor": "x", "constrain": "domain"},
+        "xaxis": {"visible": False, "range": [0, wide], "constrain": "domain"},
+        "yaxis": {
+            "visible": False,
+            "range": [len(readings) * PITCH - 8, -3],
+            "scaleanchor": "x",
+            "constrain": "domain",
+        },
         "margin": {"l": 2, "r": 2, "t": 2, "b": 2},
     }
     alt = f"Strips of text cut into characters: {', '.join(r.spelt for r in readings)}."

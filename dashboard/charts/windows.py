@@ -74,9 +74,11 @@ def stride_panel(strides: Sequence[int], windows: Vector, met: Vector, chosen: i
         dots(windows[[k]], 100 * met[[k]], FOCUS, size=13),
         label(windows, 100 * met + 3, [str(stride) for stride in strides], where="top center"),
     ]
+    ends = windows[[0, len(windows) // 2 - 1, -1]]
+    ticks = {"tickvals": ends, "ticktext": [f"{n:,}" for n in ends]}
     low, high = np.exp(span(np.log(windows), pad=0.12))
     layout = {
-        "xaxis": axis("Windows to classify", (low, high + 1), log=True),
+        "xaxis": axis("Windows to classify", (low, high + 1), log=True) | ticks,
         "yaxis": axis("Text landed on (%)", (0, 112)),
         "margin": {"l": 48, "r": 8, "t": 4, "b": 40},
     }

@@ -87,8 +87,8 @@ def photos() -> list[Image.Image]:
 
 @cache
 def vocabulary() -> list[str]:
-    messages = (Path(__file__).parents[2] / "sample_data" / "sms.csv").read_text(encoding="utf-8")
-    return sorted(set(re.findall(r"\b[a-z]{2,10}\b", messages)))
+    """Words from the SMS Spam Collection (Almeida and Hidalgo, CC BY 4.0). Any change to them changes the weights."""
+    return Path(__file__).with_name("words.txt").read_text(encoding="utf-8").split()
 
 
 def phrase(rng: Random) -> str:
