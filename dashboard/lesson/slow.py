@@ -35,7 +35,8 @@ class SlowLesson(Lesson[R]):
         return {name: value for name, value in super().arguments(settings).items() if name not in self.named}
 
     def waits_for(self, name: str, settings: Settings) -> str:
-        return self.button if name in self.named and not self.quick(settings) else ""
+        of_data = self.source and any(control.name == name for control in self.source.controls)  # chosen in another tab
+        return self.button if name in self.named and not of_data and not self.quick(settings) else ""
 
     def prepared(self, key: str, data: Callable[[], list[Any]], settings: Settings, owner: str) -> Any:
         """The result of `prepare`: one that was kept, or else a new one when its turn comes."""

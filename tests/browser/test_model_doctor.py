@@ -18,7 +18,6 @@ def test_a_learner_brings_a_table_picks_the_target_and_predicts_a_second_file(vi
     with visitor.new_scene():
         page.get_by_role("combobox", name="Column to predict").click()
         page.get_by_role("option", name="sold").click()
-        visitor.press("Run the check-up")
     expect(visitor.outcome).to_contain_text("“size” may give the target away")
 
     second = page.get_by_test_id("stFileUploader").filter(has_text="New rows")
