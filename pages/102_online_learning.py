@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard import navigation
-from dashboard.charts.stream import PLANE, day_panel, rate_panel, tastes_panel
+from dashboard.charts.stream import day_panel, rate_panel, tastes_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Trial, Verdict, log_steps
 from dashboard.stage import Each, Film, Scene, Tone
 from dashboard.text import number, percent, tex, tex_matrix, weighted_sum
@@ -61,10 +61,9 @@ def numbers(r: Shop) -> dict[str, float]:
 
 def scene(trial: Trial[Shop]) -> Scene:
     r = trial.result
-    h = {key: sigmoid(r.theta[key] @ with_ones(PLANE.points).T) for key in ("frozen", "online")}
     sentence, tone = outcome(trial)
     return Scene(
-        [day_panel(r.days, h), rate_panel(r.rates, FROZEN_ON), tastes_panel(r.theta["online"], r.theta["best"])],
+        [day_panel(r.days, r.theta), rate_panel(r.rates, FROZEN_ON), tastes_panel(r.theta["online"], r.theta["best"])],
         sentence,
         tone=tone,
         working=Each(

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from dashboard.charts.classes import Plane, level_line, probability_shading
+from dashboard.charts.classes import Plane, probability_shading
 from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, label, line, span
 from dashboard.charts.palette import BEST, CLASSES, INK, MARKERS, MODEL, MUTED, OTHER, faint
 from dashboard.stage import Each, Panel, Spec, Trail
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.clicks import Day
+from mlalgos.features import with_ones
+from mlalgos.logistic import sigmoid
 
 PLANE = Plane(np.linspace(-1.05, 1.05, 16), np.linspace(-1.05, 1.05, 16))
 LOOKS = {
@@ -21,14 +23,25 @@ LEGEND = {**LEGEND_ABOVE, "font": {"size": 12}}
 MOST_DRAWN = 120
 
 
-def day_panel(days: Sequence[Day], h: Mapping[str, Matrix]) -> Panel:
-    """Each day's phones, over the online model's h. `h` has each model's values on PLANE, a row a day."""
-    traces = [probability_shading(PLANE, h["online"], "Chance of a click")]
+def boundary(theta: Matrix) -> tuple[Matrix, Matrix]:
+    """x₁ and x₂ at the ends of each day's line θᵀx = 0, long enough to cross the chart. θ = 0 has no line."""
+    w = theta[:, 1:]
+    length = np.where(w.any(axis=1), np.linalg.norm(w, axis=1), np.nan)[:, None]
+    nearest, along = -theta[:, :1] * w / length**2, w[:, ::-1] * [1, -1] / length
+    ends = np.stack([nearest - 2 * along, nearest + 2 * along], axis=-1)
+    return ends[:, 0], ends[:, 1]
+
+
+def day_panel(days: Sequence[Day], theta: Mapping[str, Matrix]) -> Panel:
+    """Each day's phones, over the online model's h. Each model's θ has a row a day."""
+    traces = [probability_shading(PLANE, sigmoid(theta["online"] @ with_ones(PLANE.points).T), "Chance of a click")]
     for k, name in enumerate(["No click", "Click"]):
         some = [day.X[:MOST_DRAWN][day.clicked[:MOST_DRAWN] == k] for day in days]
         x, y = (Each([points[:, j] for points in some]) for j in (0, 1))
         traces.append(dots(x, y, CLASSES[k], name, size=(6, 10)[k], symbol=MARKERS[k], hoverinfo="skip"))
-    traces += [level_line(PLANE, h[key], 0.5, LOOKS[key][1], dash=LOOKS[key][2], width=3) for key in h]
+    for key in ("frozen", "online"):
+        (x1, x2), (_, colour, dash) = boundary(theta[key]), LOOKS[key]
+        traces.append(line(Each(x1), Each(x2), colour, dash=dash, width=3))
     layout = {
         "xaxis": axis("x₁: price, cheap to dear", (-1.05, 1.05), zeroline=False),
         "yaxis": axis("x₂: screen, small to large", (-1.05, 1.05), zeroline=False),

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from dashboard import cluster
+from dashboard.charts.stream import boundary
 from mlalgos import workers
 from mlalgos.map_reduce import projected_seconds
 from tests.lessons.helpers import LESSONS, trial_of
@@ -42,6 +43,14 @@ def test_both_models_are_wrong_on_the_morning_of_the_change_and_only_one_recover
     assert rates["online"][20] < 0.6 * rates["best"][20]
     assert (rates["online"][30:] > 0.9 * rates["best"][30:]).all()
     assert (rates["frozen"][30:] < 0.7 * rates["best"][30:]).all()
+
+
+def test_each_day_s_line_is_where_h_is_a_half():
+    theta = trial_of("online_learning").result.theta["online"]
+    x1, x2 = boundary(theta)
+    assert np.isnan(x1[0]).all()  # on the first morning θ is 0
+    assert (theta[:, :1] + theta[:, 1:2] * x1 + theta[:, 2:] * x2)[1:] == pytest.approx(0)
+    assert np.hypot(np.diff(x1), np.diff(x2))[1:] == pytest.approx(4)
 
 
 def test_the_projection_by_hand():
