@@ -95,7 +95,7 @@ def scene(trial: Trial[Advice]) -> Scene:
     name = titles[r.like] if len(titles[r.like]) <= 24 else titles[r.like][:23] + "…"
     return Scene(
         [
-            list_panel("For you, with the stars predicted", r.lists, titles, trial["by"], yours=True),
+            list_panel("For you, with predicted stars", r.lists, titles, trial["by"], yours=True),
             list_panel(f"Related to {name}", [r.related], titles, "match", yours=False),
             errors_panel(r.learnt.errors),
         ],

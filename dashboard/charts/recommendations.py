@@ -33,7 +33,12 @@ def list_panel(
     caption = {"text": name, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "yshift": -20}
     layout = {
         "annotations": [{**caption, "showarrow": False}],
-        "xaxis": axis("", (0, top + room * yours), tickvals=np.linspace(0, top, 6), showgrid=False, fixedrange=True),
+        "xaxis": {
+            "range": [0, top + room * yours],
+            "tickvals": np.linspace(0, top, 6),
+            "showgrid": False,
+            "fixedrange": True,
+        },
         "yaxis": {"range": [ROWS - 0.5, -0.5], **HIDDEN},
         "margin": {"l": 6, "r": 8, "t": 4, "b": 40},
     }

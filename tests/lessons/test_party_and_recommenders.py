@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import soundfile
 
+from dashboard.charts.overlay import overlaid
 from dashboard.intake.datasets import FOLDER, uploaded
 from dashboard.intake.sounds import bundled_sound, read_sound
 from dashboard.lesson import link, script
@@ -82,6 +83,13 @@ def test_five_children_s_films_bring_more_of_them_with_no_retraining(monkeypatch
     assert all("Children" in genres[r.learnt.titles[each.item]] for each in r.related[:5])
     assert for_children("crime")[0] == 0
     assert for_children([(item, 1) for item in r.given])[0] == 0
+
+
+def test_a_pinned_list_stands_beside_the_new_one():
+    crime, children = (RECOMMEND.scene(trial_of("recommend", mine=mine)).panels for mine in ("crime", "children"))
+    pinned = overlaid(crime, 5, children, 5)[-1]
+    assert pinned.title.startswith("Pinned: For you")
+    assert "Shrek" in pinned.alt
 
 
 @pytest.mark.parametrize("taste", ["children", "crime", "romance"])
