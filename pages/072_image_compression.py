@@ -79,7 +79,7 @@ def run(photo: Compression, palette: str, chart: str) -> Chosen:
 
 def numbers(r: Chosen) -> dict[str, float]:
     usual_first = sorted(zip(r.photo.K, r.way.J, strict=True), key=lambda pair: pair[0] < 8)
-    return {f"√J at K = {K}": J**0.5 for K, J in usual_first}
+    return {f"√J (K = {K})": J**0.5 for K, J in usual_first}
 
 
 def scene(trial: Trial[Chosen]) -> Scene:

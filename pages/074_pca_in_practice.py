@@ -102,7 +102,7 @@ def run(study: Study, lam: float, share: str, dimensions: str) -> Study:
 def numbers(r: Study) -> dict[str, float]:
     found = {"held-out accuracy, every feature": r.whole.held_out} if r.whole else {}
     found |= {f"k for {name}%": float(fewest_components(r.S, share)) for name, share in reversed(SHARES.items())}
-    return found | {f"held-out accuracy, k = {k}": s.held_out for k, s in zip(r.sizes, r.reduced, strict=False)}
+    return found | {f"held-out accuracy (k = {k})": s.held_out for k, s in zip(r.sizes, r.reduced, strict=False)}
 
 
 def closely(share: float) -> str:

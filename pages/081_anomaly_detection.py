@@ -60,7 +60,7 @@ def run(data: pd.DataFrame, seed: int, view: str, few: int, probe: tuple[float, 
 
 def numbers(r: Watch) -> dict[str, float]:
     scores = {"cross-validation F1": r.at(1).f1, "test F1": r.test.f1} if r.y.any() else {}
-    flagged = np.sum(r.log_p < r.detector.log_epsilon_)
+    flagged = float(np.sum(r.log_p < r.detector.log_epsilon_))
     return scores | {"rows flagged": flagged, "log ε": r.detector.log_epsilon_, "log p at the ring": log_terms(r).sum()}
 
 
@@ -139,8 +139,8 @@ def contest_outcome(found: Contest) -> str:
     (detector, classifier), total = found.caught[:, 1:].sum(axis=1), found.totals[1:].sum()
     return (
         f"Logistic regression was shown {count(found.shown, 'anomaly', 'anomalies')}, all of one kind. Of the "
-        f"{total:,} of other kinds, it catches {classifier:,} and the detector catches {detector:,}. They raise "
-        f"{found.false_alarms[1]:,} and {count(found.false_alarms[0], 'false alarm')}."
+        f"{total:,} of other kinds, it catches {classifier:,} and the detector catches {detector:,}. It raises "
+        f"{count(found.false_alarms[1], 'false alarm')}, and the detector {found.false_alarms[0]:,}."
     )
 
 

@@ -75,7 +75,7 @@ def run(
 
 def numbers(r: Shapes) -> dict[str, float]:
     frames = {f"c = {power:g}": POWERS.index(power) for power in (0, 0.5, 1)}
-    scores = {f"F₁ at {c}": r.gaussians[k][r.model].cv.f1 for c, k in frames.items()}
+    scores = {f"F₁ ({c})": r.gaussians[k][r.model].cv.f1 for c, k in frames.items()}
     return scores | {f"{c}, skewness of x{j + 1}": r.skew[k, j] for c, k in frames.items() for j in (0, 1)}
 
 
