@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from dashboard import navigation
 from dashboard.charts import diagnostics as charts
-from dashboard.charts import dots, label, line, palette
+from dashboard.charts import label, line, palette
 from dashboard.charts.regression import data_limits
 from dashboard.intake.datasets import AREA
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict
@@ -106,8 +106,7 @@ def choice_panel(trial: Trial[Repeats], frames: list[tuple[int, int]]) -> Panel:
         traces.append(charts.moving_dot(shown + 1, r.errors[part][splits, shown], top, colour, symbol))
     chosen = r.chosen[splits, None] + 1
     if choose != "test":
-        test = np.minimum(r.of_chosen("test")[splits, None], top)
-        traces.append(dots(Each(chosen), Each(test), palette.TEST, size=12, symbol="diamond"))
+        traces.append(charts.moving_dot(chosen[:, 0], r.of_chosen("test")[splits], top, palette.TEST, "diamond"))
     rule = line(Each(np.repeat(chosen, 2, axis=1)), [0, 0.92 * top], palette.BEST, width=1.5, dash="dot")
     side = Each(["top left" if d > 0.8 * degrees[-1] else "top right" if d == 1 else "top center" for (d,) in chosen])
     name = label(Each(chosen), [0.92 * top], ["chosen"], palette.BEST) | {"textposition": side}

@@ -32,7 +32,7 @@ NAMES = {"degree": "Degree", "lam": "λ", "units": "Hidden units"}
 CURES = {
     "degree": ("Raise the degree", "Lower the degree"),
     "lam": ("Lower λ", "Raise λ"),
-    "units": ("Add units", "Use fewer units, or some λ"),
+    "units": ("Add units", "Use fewer units, add some λ"),
 }
 HIGHEST, NETWORK_STEPS = 12, 150
 
@@ -171,7 +171,7 @@ def working(r: Refits, k: int) -> str:
     noise, bias, variance, cv = (shown(r, J) for J in (r.steady.min(), r.bias[k], r.variance[k], r.cv[k]))
     text = f"Cross-validation J = noise + bias + variance\n= {noise} + {bias} + {variance} = {cv}"
     if r.vary != "lam":
-        return f"{text}\nThe gap is {cv} − {shown(r, r.training[k])} = {number(r.cv[k] - r.training[k], 3)}"
+        return f"{text}\nThe gap is {cv} − {shown(r, r.training[k])} ≈ {number(r.cv[k] - r.training[k], 3)}"
     return f"{text}\nTraining also paid a λ term of {number(price(r, k), 3)}, which both errors leave out."
 
 
