@@ -258,6 +258,8 @@ LESSON = SlowLesson(
         Seed("seed", "Seed", 0),
     ],
     prepare=prepare,
+    button="Train the networks",
+    quick=lambda s: s["vary"] != "units",
     run=run,
     scene=scene,
     experiments=[
@@ -268,7 +270,7 @@ LESSON = SlowLesson(
             judge=judge_errors,
             expected="Both are high",
             why="That is bias. A line cannot even fit the examples that it has seen, so new ones are hardly worse.",
-            flipped_by={"degree": 12},
+            flipped_by={"vary": "units"},
         ),
         Experiment(
             question="Take degree 12, and make λ almost nothing. What do the two errors look like?",

@@ -310,6 +310,8 @@ LESSON = SlowLesson(
         Seed("seed", "Seed", 0),
     ],
     prepare=prepare,
+    button="Run the race",
+    quick=lambda s: s["view"] != "race",
     run=run,
     scene=scene,
     experiments=[

@@ -216,6 +216,7 @@ LESSON = SlowLesson(
         Seed("seed", "Seed", 0),
     ],
     prepare=prepare,
+    button="Train with these settings",
     run=run,
     scene=scene,
     experiments=[

@@ -16,4 +16,8 @@ class Listed(Choice):
 
     def draw(self, key: str, value: Any, report: Report, trial: Trial[Any] | None) -> None:
         names, shared = list(self.options), {"help": self.help, **bind(key, value, report)}
-        st.radio(self.label, names, names.index(value), self.options.__getitem__, captions=self.captions, **shared)
+        # Streamlit's own captions are too faint to read on a projector.
+        shown = {
+            name: f"{self.options[name]}  \n:small[{line}]" for name, line in zip(names, self.captions, strict=True)
+        }
+        st.radio(self.label, names, names.index(value), shown.__getitem__, **shared)
