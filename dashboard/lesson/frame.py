@@ -101,8 +101,9 @@ def controls(visit: Visit, trial: Trial[Any] | None, uses_data: bool) -> None:
     for name in defaults:
         if uses_data or name not in lesson.beside:
             visit.draw_control(name, trial)
-    if visit.draft:
-        label = lesson.waits_for(next(iter(visit.draft)), {**visit.settings, **visit.draft}) or "Apply"
+    drafted = {**visit.settings, **visit.draft}
+    if waiting := [name for name in visit.draft if lesson.every_control[name].when(drafted)]:
+        label = lesson.waits_for(waiting[0], drafted) or "Apply"
         st.button(label, on_click=lambda: visit.change(visit.draft), type="primary", width="stretch")
     elif not visit.showing.present and any(visit.settings[name] != default for name, default in defaults.items()):
         st.button(

@@ -1,3 +1,4 @@
+import re
 from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
@@ -9,7 +10,17 @@ from dashboard.lesson import compare, experiments, showing, trials
 from dashboard.lesson.showing import Showing
 from dashboard.lesson.slow import SlowLesson
 from dashboard.stage.still import still
-from tests.lessons.helpers import LESSONS, TAUGHT, check_against_plotly_schema, open_page, rerun, settled, visit_of
+from scripts import build_guide
+from tests.lessons.helpers import (
+    LESSONS,
+    ROOT,
+    TAUGHT,
+    check_against_plotly_schema,
+    open_page,
+    rerun,
+    settled,
+    visit_of,
+)
 from tests.lessons.test_frame import FILE, with_file
 
 DESCENT = LESSONS["gradient_descent"]
@@ -110,3 +121,22 @@ def test_a_file_that_the_server_has_no_room_for_is_refused_and_the_earlier_one_s
     app = with_file(app, "large.csv", FILE + b"4,7\n" * 10_000)
     assert "this server can spare" in visit_of(app, DESCENT).notice
     assert app.session_state["upload.table"].name == "small.csv"
+
+
+def test_the_instructor_s_guide_is_up_to_date_and_every_link_in_it_opens():
+    text = build_guide.TARGET.read_text(encoding="utf-8")
+    assert text == build_guide.guide(), "Run: python -m scripts.build_guide"
+    links = re.findall(r"\(http://localhost:8501/(\w+)\??(.*?)\)", text)
+    assert {slug for slug, _ in links} == {lesson.slug for lesson in TAUGHT}
+    for slug, query in links:
+        shown, damaged = showing.read(LESSONS[slug], dict(parse_qsl(query)))
+        assert not damaged
+        assert (shown.experiment is None) == (not query)
+    app = open_page(DESCENT, {"experiment": "2"})
+    assert [button.label for button in app.button][:-1] == list(DESCENT.experiments[1].answers)
+
+
+def test_the_example_link_in_the_teaching_guide_opens():
+    query = re.search(r"/gradient_descent\?(\S+)", (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8"))[1]
+    visit = visit_of(open_page(DESCENT, dict(parse_qsl(query))), DESCENT)
+    assert (visit.notice, visit.settings["alpha"], visit.showing.pinned["alpha"]) == ("", 0.1, 1)
