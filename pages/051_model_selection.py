@@ -106,7 +106,8 @@ def choice_panel(trial: Trial[Repeats], frames: list[tuple[int, int]]) -> Panel:
         traces.append(charts.moving_dot(shown + 1, r.errors[part][splits, shown], top, colour, symbol))
     chosen = r.chosen[splits, None] + 1
     if choose != "test":
-        traces.append(charts.moving_dot(chosen[:, 0], r.of_chosen("test")[splits], top, palette.TEST, "diamond"))
+        test = r.of_chosen("test")[splits]
+        traces.append(charts.moving_dot(chosen[:, 0].tolist(), test, top, palette.TEST, "diamond"))
     rule = line(Each(np.repeat(chosen, 2, axis=1)), [0, 0.92 * top], palette.BEST, width=1.5, dash="dot")
     side = Each(["top left" if d > 0.8 * degrees[-1] else "top right" if d == 1 else "top center" for (d,) in chosen])
     name = label(Each(chosen), [0.92 * top], ["chosen"], palette.BEST) | {"textposition": side}

@@ -155,7 +155,7 @@ def scene(trial: Trial[Study]) -> Scene:
 def fits_panel(trial: Trial[Study]) -> Panel:
     r = trial.result
     x, y = (Each([values[: min(m, 500)] for m in r.sizes]) for values in r.first)
-    seen = charts.part_dots("training", x, y) | {"showlegend": False}
+    seen: Spec = charts.part_dots("training", x, y) | {"showlegend": False}
     seen["marker"]["size"] = Each([8 if m < 100 else 4 for m in r.sizes])  # a crowd must not bury the fits
     fits = [line(r.grid, Each(charts.on_chart(trial.data, h)), COLOURS[name], name) for name, h in r.fits.items()]
     return charts.backdrop(trial.data, "The fits to m examples", [seen, *fits], width=1.15)
