@@ -24,7 +24,7 @@ from mlalgos.vision.pipeline import detect, quietly
 from mlalgos.vision.scoring import Tally, tally, total
 from mlalgos.vision.truth import KnownScene
 
-DAMAGE = 0.85  # the share of a weakened network's first hidden layer that is switched off
+DAMAGE = 0.8  # the share of a weakened network's first hidden layer that is switched off
 MOST_STAGES = 8
 NAMES = ["As it is", *map(str.capitalize, STAGES)]
 FACES = "As it is 85\nBackground removal 85.1\nFace detection 91\nEyes 95\nNose 96\nMouth 97\nClassifier 100"
@@ -101,7 +101,7 @@ def scene(trial: Trial[Ceiling]) -> Scene:
             for step, t, reading in zip(working, m.tallies, readings, strict=True)
         ]
         note = f"One character is worth about {number(100 / m.tallies[0].true, 1)} points, so small gains are rough."
-        note += f" Weakening switches off {DAMAGE:.0%} of a network's first hidden layer." * (trial["weak"] != "none")
+        note += f" Weakening switches off {DAMAGE:.0%} of the stage's first hidden units." * (trial["weak"] != "none")
     return Scene(
         [*panels, gains_panel(r.names, r.scores)],
         outcome(r),
@@ -225,7 +225,7 @@ LESSON = SlowLesson(
             flipped_by={"weak": "recognition"},
         ),
         Experiment(
-            question="Now the detector is damaged instead. How much of the loss would a perfect recogniser win back?",
+            question="Now detection is damaged instead. How much of the loss would a perfect recogniser win back?",
             answers=["Most of what is lost", "Little of it"],
             settings={"weak": "detection"},
             judge=judge_recogniser,
