@@ -52,8 +52,7 @@ def draw(checkup: Checkup, target: str) -> None:
         lines = (
             f'<p class="plain"><b>{escape(name)}</b> ({kind}). {escape(action)}</p>' for name, kind, action in rows
         )
-        with st.container(height=330 if len(rows) > 12 else "content", border=True):
-            st.html("".join(lines))
+        st.html(f'<div class="listing" tabindex="0" role="group" aria-label="The columns">{"".join(lines)}</div>')
     with right:
         plain("Predictions for a second file", "strong")
         second_file(checkup, target)

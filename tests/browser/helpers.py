@@ -7,12 +7,11 @@ from playwright.sync_api import expect
 class Visitor:
     """One person's browser tab."""
 
-    def __init__(self, browser, url, phone=False, dark=False):
-        size = {"width": 390, "height": 800} if phone else {"width": 1280, "height": 720}
-        context = browser.new_context(
-            viewport=size, has_touch=phone, is_mobile=phone, color_scheme="dark" if dark else "light"
-        )
-        self.page = page = context.new_page()
+    def __init__(self, browser, url, phone=False, dark=False, page=None):
+        """A page that an earlier visitor has left loads in half the time, having compiled the scripts already."""
+        self.page = page = page or browser.new_page(has_touch=phone, is_mobile=phone)
+        page.set_viewport_size({"width": 390, "height": 800} if phone else {"width": 1280, "height": 720})
+        page.emulate_media(color_scheme="dark" if dark else "light")
         self.problems, self.sent = [], []
         host = urlsplit(url).netloc
 
@@ -21,16 +20,28 @@ class Visitor:
             if request.url.startswith(("http", "ws")) and urlsplit(request.url).netloc != host:
                 self.problems.append(f"A request left the host: {request.url}")
 
-        page.on("request", watch)
-        page.on(
-            "websocket", lambda socket: (watch(socket), socket.on("framesent", lambda frame: self.sent.append(frame)))
-        )
-        page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.listeners = {
+            "request": watch,
+            "websocket": lambda socket: (watch(socket), socket.on("framesent", lambda frame: self.sent.append(frame))),
+            "pageerror": lambda error: self.problems.append(str(error)),
+        }
+        for event, listener in self.listeners.items():
+            page.on(event, listener)
         self.stage, self.outcome, self.working, self.note = map(
             page.locator, [".stage", ".outcome", ".working", ".stage .note"]
         )
         page.goto(url)
         self.settle()
+
+    def leave(self, server):
+        """Ends the visit, and returns its page with nothing remembered."""
+        for event, listener in self.listeners.items():
+            self.page.remove_listener(event, listener)
+        self.page.mouse.up()
+        self.page.mouse.move(0, 0)
+        self.page.goto(f"{server}/_stcore/health")
+        self.page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        return self.page
 
     def settle(self):
         expect(self.page.locator(".stage[data-digest]")).to_be_visible(timeout=60_000)
