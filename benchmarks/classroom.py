@@ -14,7 +14,7 @@ import io
 import random
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from time import perf_counter
 
@@ -31,6 +31,7 @@ from tests.serving import ROOT, serve
 OURS = [sys.executable, "-m", "streamlit", "run", "app.py", *PLAIN[5:]]
 LESSONS = [entry.lesson.slug for entry in course.lessons()]
 VISITORS, PERIOD = 100, 5
+SLOW = Counter()
 
 
 def server_processes():
@@ -76,7 +77,8 @@ async def lone(address, lessons):
 async def student(visitor, rng, end, times):
     await asyncio.sleep(rng.uniform(0, PERIOD))
     while (began := perf_counter()) < end:
-        times["Changes"].append(await visitor.change_a_control(rng))
+        times["Changes"].append(seconds := await visitor.change_a_control(rng))
+        SLOW[visitor.page] += seconds > 1
         if rng.random() < 1 / 6 and (seconds := await visitor.press_to_train()):
             times["Training on a button"].append(seconds)
         await asyncio.sleep(began + PERIOD - perf_counter())
@@ -124,6 +126,8 @@ async def crowd(address, lessons, minutes, heavy=False):
         print(f"{name}: {summary(seconds)}")
     peaks = ", ".join(f"{part.max():.0f}" for part in np.array_split(np.array(memory), max(round(minutes), 1)))
     print(f"Memory, the most in each minute: {peaks} MB. Cores in use: {load:.2f}")
+    print("Changes that took over a second:", dict((+SLOW).most_common(8)) or "none")
+    SLOW.clear()
     print("Errors:", [error for visitor in visitors for error in visitor.errors] or "none")
 
 

@@ -4,6 +4,7 @@ On a cold server Streamlit answers the first deep link by running that file in p
 app.py. Every page therefore ends by calling `main` too, and its URL is its file name less the number.
 """
 
+import gc
 from functools import cache, partial
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from dashboard import course
-from dashboard.hosting import turns
+from dashboard.hosting import memory, turns
 from dashboard.lesson import frame
 
 STYLE = f"<style>{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>"
@@ -19,20 +20,22 @@ ICON = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
 
 
 def main() -> None:
-    use_one_blas_thread()
-    st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state="collapsed")
-    st.html(STYLE)
-    menu = {"": [st.Page(course.entries()[0].module.home, title="Home", default=True)]}
-    for chapter, members in course.chapters().items():
-        menu[f"{chapter.number}. {chapter.title}"] = [page(entry) for entry in members]
+    set_up_the_process()
     with turns.quick():
+        st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state="collapsed")
+        st.html(STYLE)
+        menu = {"": [st.Page(course.entries()[0].module.home, title="Home", default=True)]}
+        for chapter, members in course.chapters().items():
+            menu[f"{chapter.number}. {chapter.title}"] = [page(entry) for entry in members]
         st.navigation(menu, position="top").run()
 
 
 @cache
-def use_one_blas_thread() -> None:
-    """Visitors already run side by side. More threads under each only fight for the same cores."""
-    threadpool_limits(1)
+def set_up_the_process() -> None:
+    threadpool_limits(1)  # visitors already run side by side, and more threads under each would only fight
+    memory.give_back_freed_memory()
+    course.entries()
+    gc.freeze()  # what has been imported stays for good, so the collector need not keep looking through it
 
 
 def page(entry: course.Entry) -> "st.Page":

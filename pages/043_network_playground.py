@@ -23,7 +23,7 @@ from mlalgos.network_studies import every_third, inputs_from, snapshots
 from mlalgos.optimizers import gradient_descent
 from mlalgos.stochastic import adam, mini_batches
 
-MAX_ROWS, MAX_UPDATES, QUICK_UPDATES = 1500, 20_000, 1200
+MAX_ROWS, MAX_UPDATES, QUICK_UPDATES = 1500, 20_000, 1000
 CRAWL = {"gd": 30, "adam": 3}  # below this α × updates, a flat J means short steps and not a minimum
 INPUTS = {"x1": "x₁", "x2": "x₂", "x1x1": "x₁²", "x2x2": "x₂²", "x1x2": "x₁x₂", "sin1": "sin 3x₁", "sin2": "sin 3x₂"}
 SETS = ["circle", "xor", "blobs", "spiral", "moons", "spiral3", "blobs4", "penguins", "wines", "tumours", "draw"]

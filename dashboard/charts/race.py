@@ -49,7 +49,7 @@ def contours(J: Callable[[Vector], float], best: Vector, start: Vector, curvatur
 
     They are traced on a grid that lies along the valley, and is finest in the bottom of it.
     """
-    side = 2 * window(best, start)[1] * np.linspace(-1, 1, 35) ** 3
+    side = 2 * window(best, start)[1] * np.linspace(-1, 1, 27) ** 3
     plane, directions, lowest = Plane(side, side), np.linalg.eigh(curvature)[1], J(best)
     excess = np.array([J(theta) for theta in best + plane.points @ directions.T]) - lowest
     roots, rings = np.sqrt(np.maximum(excess, 0)), []  # a cone, which a coarse grid draws better than a bowl

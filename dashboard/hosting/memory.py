@@ -1,7 +1,9 @@
 """One memory budget for the whole server. Learners' files come first, and cached results make way for them."""
 
+import ctypes
 import gc
 import os
+import platform
 import sys
 import time
 import weakref
@@ -18,8 +20,16 @@ from mlalgos import InputError
 
 T = TypeVar("T")
 MEGABYTE = 2**20
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
 BUDGET_VARIABLE = "MLALGOS_MEMORY_MB"
 USUAL_BUDGET = 360  # with the app itself, that fits the 690 MB of Community Cloud's smallest machine
+
+
+def give_back_freed_memory() -> None:
+    """Left alone, glibc gives threads heaps of their own, and each keeps what it has freed. Every click is a thread."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in [(M_ARENA_MAX, 1), (M_MMAP_THRESHOLD, 2 * MEGABYTE), (M_TRIM_THRESHOLD, 16 * MEGABYTE)]:
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def parts_of(value: object) -> dict[int, int]:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from threading import Condition, get_ident
+from threading import Condition, Semaphore, get_ident
 from typing import TypeAlias
 
 import streamlit as st
@@ -15,20 +15,36 @@ Report: TypeAlias = Callable[[float, str], None]
 REDRAW_SECONDS = 0.2
 LONGEST_PAUSE = 0.5
 
-QUICK: set[int] = set()  # the threads that are answering a click
+QUICK: set[int] = set()  # the threads that are answering a click, or waiting to
+DESKS = Semaphore(2)  # Python runs one thread at a time, so more at once would only get in each other's way
+PATIENCE = 5  # seconds, after which a click is answered without a desk
+SEATED: set[int] = set()
+
+
+def sit() -> None:
+    QUICK.add(get_ident())
+    if DESKS.acquire(timeout=PATIENCE):
+        SEATED.add(get_ident())
+
+
+def rise() -> None:
+    QUICK.discard(get_ident())
+    if get_ident() in SEATED:
+        SEATED.remove(get_ident())
+        DESKS.release()
 
 
 @contextmanager
 def quick() -> Iterator[None]:
-    QUICK.add(get_ident())
+    sit()
     try:
         yield
     finally:
-        QUICK.discard(get_ident())
+        rise()
 
 
 def stand_aside(seconds: float) -> None:
-    """Python runs one thread at a time, so a long job that did not pause would slow every click."""
+    """A long job that did not pause would slow every click."""
     until = time.monotonic() + seconds
     while QUICK - {get_ident()} and time.monotonic() < until:
         time.sleep(0.004)
@@ -47,7 +63,7 @@ def progress() -> Iterator[Report]:
         if (now := time.monotonic()) - drawn > REDRAW_SECONDS:
             drawn = now
             bar.progress(min(share, 1.0), words, width=320)  # and here Streamlit stops a job that nobody wants now
-        stand_aside(min(2 * (now - resumed), LONGEST_PAUSE))
+        stand_aside(min(4 * (now - resumed), LONGEST_PAUSE))
         resumed = time.monotonic()
 
     try:
@@ -67,7 +83,7 @@ class Lane:
     def turn(self, report: Report, unless: Callable[[], object] = lambda: False) -> Iterator[None]:
         """Waits, with a notice, until those ahead are done or there is no more need to."""
         was_quick, place = get_ident() in QUICK, object()
-        QUICK.discard(get_ident())
+        rise()
         with self._moved:
             self._line.append(place)
         try:
@@ -79,7 +95,7 @@ class Lane:
                 self._line.remove(place)
                 self._moved.notify_all()
             if was_quick:
-                QUICK.add(get_ident())
+                sit()
 
     def _ahead_of(self, place: object) -> int:
         with self._moved:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from dashboard.lesson import script
 from dashboard.lesson.definition import Lesson, Trial
-from dashboard.lesson.display import plain
+from dashboard.lesson.display import paragraph, plain
 from dashboard.text import for_spreadsheet
 
 source = cache(inspect.getsource)
@@ -17,13 +17,13 @@ source = cache(inspect.getsource)
 
 def maths(lesson: Lesson[Any], trial: Trial[Any]) -> None:
     assert lesson.maths is not None
-    for index, formula in enumerate(lesson.maths(trial)):
-        with st.container(key=f"formula-{index}"):
-            plain(formula.heading, "strong")
-            st.latex(formula.tex)
-            plain(formula.symbols, "small")
-    if lesson.slip:
-        plain(f"Easy to get wrong. {lesson.slip}", "warn")
+    # One element, since each costs the server time at every click. Markdown leaves a paragraph of HTML alone.
+    blocks = []
+    for formula in lesson.maths(trial):
+        typeset = f"$$\n{' '.join(formula.tex.split())}\n$$"
+        blocks += [paragraph(formula.heading, "strong"), typeset, paragraph(formula.symbols, "small")]
+    blocks += [paragraph(f"Easy to get wrong. {lesson.slip}", "warn")] * bool(lesson.slip)
+    st.markdown("\n\n".join(['<div class="maths">', *blocks, "</div>"]), unsafe_allow_html=True)
 
 
 def code(lesson: Lesson[Any], trial: Trial[Any]) -> None:

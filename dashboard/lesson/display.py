@@ -1,12 +1,19 @@
 """Showing text that may hold a learner's own words, which Streamlit's usual elements would read as Markdown."""
 
 from html import escape
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import streamlit as st
 
+Style: TypeAlias = Literal["", "small", "strong", "good", "warn"]
 
-def plain(text: str, style: Literal["", "small", "strong", "good", "warn"] = "") -> None:
+
+def paragraph(text: str, style: Style = "") -> str:
+    """As one line of HTML."""
+    role = ' role="status"' if style in ("good", "warn") else ""
+    return f'<p class="plain {style}"{role}>{escape(" ".join(text.split()))}</p>'
+
+
+def plain(text: str, style: Style = "") -> None:
     if text:
-        role = ' role="status"' if style in ("good", "warn") else ""
-        st.html(f'<p class="plain {style}"{role}>{escape(text)}</p>')
+        st.html(paragraph(text, style))

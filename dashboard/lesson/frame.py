@@ -68,7 +68,7 @@ def showcase(lesson: Lesson[Any]) -> None:
 
 
 def compute(visit: Visit) -> trials.Run:
-    with st.container(key="progress"), st.spinner("Working…"):
+    with st.container(key="progress"):
         if visit.showing.pinned is not None:
             trials.run(visit.lesson, visit.showing.pinned, visit.upload)  # here, where its progress is shown
         return visit.run

@@ -18,6 +18,6 @@ class Listed(Choice):
         names, shared = list(self.options), {"help": self.help, **bind(key, value, report)}
         # Streamlit's own captions are too faint to read on a projector.
         shown = {
-            name: f"{self.options[name]}  \n:small[{line}]" for name, line in zip(names, self.captions, strict=True)
+            name: f"**{self.options[name]}**  \n:small[{line}]" for name, line in zip(names, self.captions, strict=True)
         }
         st.radio(self.label, names, names.index(value), shown.__getitem__, **shared)

@@ -77,34 +77,33 @@ def no_other_runs(**changes: Any) -> Trial[Any]:
 def run(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -> Run:
     source, arguments = lesson.source, lesson.arguments(settings)
     chosen = {control.name: settings[control.name] for control in source.controls} if source else {}
-    chosen |= lesson.preparing(settings) if isinstance(lesson, SlowLesson) else {}
     view: Hashable = source.view(settings, upload) if source else None
     owner = upload.owner if upload and source and source.personal(settings) else ""
     # Streamlit's own caches hash only a sample of a large array. This key names the data by its digest instead.
-    key = repr((lesson.slug, view, chosen, arguments))
-    prepared: list[Any] = []
+    key = repr((lesson.slug, view, chosen))
+    data = STORE.get(f"data {key}", lambda: source.load(settings, upload), owner) if source else None
 
-    def inputs(data: Any) -> list[Any]:
+    def inputs() -> list[Any]:
         if source:
             source.check(data)
-        return [] if data is None else [data.table]
+        return [data.table] if source else []
 
-    def load() -> Any:
-        return source.load(settings, upload) if source else None
-
-    def compute() -> tuple[Any, Any, str]:
-        data = load()
+    def compute() -> tuple[Any, str]:
         try:
-            return data, lesson.run(*(prepared or inputs(data)), **arguments), ""
+            return lesson.run(*(prepared or inputs()), **arguments), ""
         except InputError as error:
-            return data, None, str(error)
+            return None, str(error)
 
-    try:
-        if isinstance(lesson, SlowLesson):
-            prepared = [lesson.prepared(repr((lesson.slug, view, chosen)), lambda: inputs(load()), settings, owner)]
-    except InputError as error:
-        return Run(lesson, {**chosen, **arguments}, key, owner, load(), None, str(error))
-    return Run(lesson, {**chosen, **arguments}, key, owner, *STORE.get(key, compute, owner))
+    prepared: list[Any] = []
+    if isinstance(lesson, SlowLesson):
+        chosen |= lesson.preparing(settings)
+        key = repr((lesson.slug, view, chosen))
+        try:
+            prepared.append(lesson.prepared(key, inputs, settings, owner))
+        except InputError as error:
+            return Run(lesson, {**chosen, **arguments}, key, owner, data, None, str(error))
+    key += repr(arguments)
+    return Run(lesson, {**chosen, **arguments}, key, owner, data, *STORE.get(key, compute, owner))
 
 
 def trial(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -> Trial[Any]:

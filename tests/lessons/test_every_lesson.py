@@ -62,7 +62,10 @@ def test_it_opens_on_a_result_with_valid_figures(lesson):
     check_against_plotly_schema(run.scene)
     for control in lesson.controls:
         for option in control.options if isinstance(control, Choice) else ():
-            check_against_plotly_schema(trials.run(lesson, settled(lesson, {control.name: option})).scene)
+            run = trials.run(lesson, settings := settled(lesson, {control.name: option}))
+            check_against_plotly_schema(run.scene)
+            # Data are cached by the source's own settings and its view, so nothing else may change them.
+            assert not lesson.source or run.data.summary == lesson.source.load(settings, None).summary
 
 
 @every_lesson
@@ -71,7 +74,7 @@ def test_it_opens_on_a_result_with_valid_figures(lesson):
 )
 def test_every_tab_draws(lesson, rail, details):
     app = open_page(lesson, details=details, **({"rail": rail} if lesson.source or rail != "Data" else {}))
-    assert app.latex if details == "The maths" else app.code
+    assert any("$$" in each.value for each in app.markdown) if details == "The maths" else app.code
 
 
 @every_experiment
