@@ -33,7 +33,7 @@ def main() -> None:
 @cache
 def set_up_the_process() -> None:
     threadpool_limits(1)  # visitors already run side by side, and more threads under each would only fight
-    memory.give_back_freed_memory()
+    memory.share_one_heap()
     course.entries()
     gc.freeze()  # what has been imported stays for good, so the collector need not keep looking through it
 

@@ -15,21 +15,28 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
+import pyarrow
 
 from mlalgos import InputError
 
 T = TypeVar("T")
 MEGABYTE = 2**20
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
+GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+M_ARENA_MAX = -8  # from malloc.h
 BUDGET_VARIABLE = "MLALGOS_MEMORY_MB"
 USUAL_BUDGET = 360  # with the app itself, that fits the 690 MB of Community Cloud's smallest machine
 
 
+def share_one_heap() -> None:
+    """Left alone, glibc and Arrow give threads their own heaps, which keep what they free. Each click is a thread."""
+    pyarrow.set_memory_pool(pyarrow.system_memory_pool())
+    if GLIBC:
+        GLIBC.mallopt(M_ARENA_MAX, 1)
+
+
 def give_back_freed_memory() -> None:
-    """Left alone, glibc gives threads heaps of their own, and each keeps what it has freed. Every click is a thread."""
-    if platform.libc_ver()[0] == "glibc":
-        for option, value in [(M_ARENA_MAX, 1), (M_MMAP_THRESHOLD, 2 * MEGABYTE), (M_TRIM_THRESHOLD, 16 * MEGABYTE)]:
-            ctypes.CDLL(None).mallopt(option, value)
+    if GLIBC:
+        GLIBC.malloc_trim(0)
 
 
 def parts_of(value: object) -> dict[int, int]:
@@ -121,7 +128,7 @@ class Store:
             self._entries[entry.owner, key] = entry
 
     def _make_room(self) -> None:
-        while self._entries and self.cached > min(self.budget // 4, self.budget - self.leased):
+        while self._entries and self.cached > min(self.budget // 6, self.budget - self.leased):
             key = min(self._entries, key=lambda key: self._entries[key].priority)
             self._clock = self._entries[key].priority
             self._drop(key)

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from threading import Condition, Semaphore, get_ident
+from threading import Condition, Lock, get_ident
 from typing import TypeAlias
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from dashboard.hosting.memory import give_back_freed_memory
 from dashboard.text import count
 
 Report: TypeAlias = Callable[[float, str], None]
@@ -16,14 +17,14 @@ REDRAW_SECONDS = 0.2
 LONGEST_PAUSE = 0.5
 
 QUICK: set[int] = set()  # the threads that are answering a click, or waiting to
-DESKS = Semaphore(2)  # Python runs one thread at a time, so more at once would only get in each other's way
-PATIENCE = 5  # seconds, after which a click is answered without a desk
+DESK = Lock()  # Python runs one thread at a time, so clicks answered together only get in each other's way
+PATIENCE = 3  # seconds, after which a click is answered without the desk
 SEATED: set[int] = set()
 
 
 def sit() -> None:
     QUICK.add(get_ident())
-    if DESKS.acquire(timeout=PATIENCE):
+    if DESK.acquire(timeout=PATIENCE):
         SEATED.add(get_ident())
 
 
@@ -31,7 +32,7 @@ def rise() -> None:
     QUICK.discard(get_ident())
     if get_ident() in SEATED:
         SEATED.remove(get_ident())
-        DESKS.release()
+        DESK.release()
 
 
 @contextmanager
@@ -94,6 +95,7 @@ class Lane:
             with self._moved:
                 self._line.remove(place)
                 self._moved.notify_all()
+            give_back_freed_memory()
             if was_quick:
                 sit()
 
