@@ -28,15 +28,14 @@ def compare(ours, peers, as_good):
 
 def main(families):
     """Each module in jobs/ yields (name, size, ours, peers, as_good). Name some to run only those."""
-    print("| job | size | ours, ms | scikit-learn, ms | ratio |\n|---|---|--:|--:|--:|")
+    print("| job | size | ours, ms | peer, ms | ratio |\n|---|---|--:|--:|--:|")
     for family in families or sorted(path.stem for path in Path(__file__).with_name("jobs").glob("*.py")):
         jobs = import_module(f"benchmarks.jobs.{family}").jobs
         with threadpool_limits(1):
             for name, size, *job in jobs():
                 ours, theirs = compare(*job)
-                print(
-                    f"| {name} | {size} | {1000 * ours:.2f} | {1000 * theirs:.2f} | {theirs / ours:.1f}× |", flush=True
-                )
+                ratio = f"{theirs / ours:.{1 if theirs > ours / 10 else 2}f}×"
+                print(f"| {name} | {size} | {1000 * ours:.2f} | {1000 * theirs:.2f} | {ratio} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -122,3 +122,15 @@ def test_someone_who_leaves_the_queue_holds_nobody_up():
         pass
     with lane.turn(lambda *_: pytest.fail("It had to wait.")):
         pass
+
+
+def test_a_long_job_leaves_the_desk_to_other_clicks_and_comes_back_to_it():
+    def click():
+        with turns.quick():
+            return threading.get_ident() in turns.SEATED
+
+    with ThreadPoolExecutor(1) as other, turns.quick():
+        with turns.Lane().turn(print):
+            assert other.submit(click).result()
+        assert turns.DESK.locked()
+    assert not turns.DESK.locked()

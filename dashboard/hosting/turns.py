@@ -44,6 +44,18 @@ def quick() -> Iterator[None]:
         rise()
 
 
+@contextmanager
+def away() -> Iterator[None]:
+    """Leaves the desk to others, for work that may take a while."""
+    was_quick = get_ident() in QUICK
+    rise()
+    try:
+        yield
+    finally:
+        if was_quick:
+            sit()
+
+
 def stand_aside(seconds: float) -> None:
     """A long job that did not pause would slow every click."""
     until = time.monotonic() + seconds
@@ -83,21 +95,19 @@ class Lane:
     @contextmanager
     def turn(self, report: Report, unless: Callable[[], object] = lambda: False) -> Iterator[None]:
         """Waits, with a notice, until those ahead are done or there is no more need to."""
-        was_quick, place = get_ident() in QUICK, object()
-        rise()
-        with self._moved:
-            self._line.append(place)
-        try:
-            while (ahead := self._ahead_of(place)) and not unless():
-                report(0, f"The server is busy. Yours starts after {count(ahead, 'other job')}.")
-            yield
-        finally:
+        place = object()
+        with away():
             with self._moved:
-                self._line.remove(place)
-                self._moved.notify_all()
-            give_back_freed_memory()
-            if was_quick:
-                sit()
+                self._line.append(place)
+            try:
+                while (ahead := self._ahead_of(place)) and not unless():
+                    report(0, f"The server is busy. Yours starts after {count(ahead, 'other job')}.")
+                yield
+            finally:
+                with self._moved:
+                    self._line.remove(place)
+                    self._moved.notify_all()
+                give_back_freed_memory()
 
     def _ahead_of(self, place: object) -> int:
         with self._moved:

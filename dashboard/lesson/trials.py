@@ -3,9 +3,11 @@
 import hashlib
 import warnings
 from collections.abc import Hashable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
+from dashboard.hosting import turns
 from dashboard.hosting.memory import STORE
 from dashboard.intake.upload import Upload
 from dashboard.lesson.definition import Lesson, Settings, Trial
@@ -103,7 +105,8 @@ def run(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -
         except InputError as error:
             return Run(lesson, {**chosen, **arguments}, key, owner, data, None, str(error))
     key += repr(arguments)
-    return Run(lesson, {**chosen, **arguments}, key, owner, data, *STORE.get(key, compute, owner))
+    with turns.away() if owner else nullcontext():  # a learner's file may be far larger than any of ours
+        return Run(lesson, {**chosen, **arguments}, key, owner, data, *STORE.get(key, compute, owner))
 
 
 def trial(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -> Trial[Any]:
