@@ -72,7 +72,7 @@ def test_the_string_kernel_on_numbers_is_explained():
 @pytest.mark.parametrize("details", ["The maths", "The code", "Take it away"])
 def test_every_tab_draws_for_text(details):
     app = open_page(LESSONS["kernel_gallery"], {"kernel": "string"}, rail="Data", details=details)
-    assert app.latex if details == "The maths" else app.code
+    assert any("$$" in each.value for each in app.markdown) if details == "The maths" else app.code
 
 
 def test_the_messages_are_distinct_single_lines_with_no_phone_numbers():
