@@ -23,13 +23,14 @@ NAMES = np.array([*ALPHABET, "none"])
 TOP = 5
 
 
-def bands(lines: Sequence[Line]) -> Matrix:
+def bands(lines: Sequence[Line]) -> tuple[Matrix, Matrix]:
     """x and y of one broken line round every band of text, a little clear of its letters."""
     paths = [np.full((2, 1), np.nan)]
     for band in lines:
         x = np.add(band.x, [-band.height / 4, band.height / 4])[[0, 1, 1, 0, 0]]
         paths += [np.array(band.place(x, np.array([-0.7, -0.7, 0.7, 0.7, -0.7]))), paths[0]]
-    return np.hstack(paths)
+    across, down = np.hstack(paths)
+    return across, down
 
 
 def detection_panel(pixels: NDArray[np.uint8], readings: Sequence[Reading], title: str, width: float) -> Panel:

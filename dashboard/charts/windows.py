@@ -18,11 +18,11 @@ NIGHT = "#10151c"  # behind marks on a photo, and the ground of a map, in either
 UNSEEN = "#4a5664"  # the part of a map that the window has not reached
 
 
-def outlines(boxes: Iterable[Box]) -> Matrix:
+def outlines(boxes: Iterable[Box]) -> tuple[Vector, Vector]:
     """x and y of one broken line round every box."""
     corners = np.array(list(boxes), float).reshape(-1, 4)
     corners = np.column_stack([corners, np.full(len(corners), np.nan)])
-    return np.array([corners[:, [0, 2, 2, 0, 0, 4]].ravel(), corners[:, [1, 1, 3, 3, 1, 4]].ravel()])
+    return corners[:, [0, 2, 2, 0, 0, 4]].ravel(), corners[:, [1, 1, 3, 3, 1, 4]].ravel()
 
 
 def on_photo(x: Vector | Each, y: Vector | Each, colour: str, dash: str = "solid") -> list[Spec]:

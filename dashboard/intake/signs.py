@@ -189,9 +189,9 @@ def photographed(picture: Image.Image, rng: Random) -> Image.Image:
     light = Image.fromarray(rng.uniform(0.6, 1.1, (5, 6)).astype(np.float32)).resize(
         picture.size, Image.Resampling.BILINEAR
     )
-    pixels = np.atleast_3d(picture.filter(ImageFilter.GaussianBlur(rng.uniform(0.1, 1.0))))
+    pixels = np.atleast_3d(np.asarray(picture.filter(ImageFilter.GaussianBlur(rng.uniform(0.1, 1.0)))))
     grain = (rng.random(pixels.shape, np.float32) - 0.5) * rng.uniform(0, 16)
-    exposed = np.clip(pixels * np.atleast_3d(light) + grain, 0, 255).astype(np.uint8)
+    exposed = np.clip(pixels * np.atleast_3d(np.asarray(light)) + grain, 0, 255).astype(np.uint8)
     Image.fromarray(exposed.squeeze()).save(file := io.BytesIO(), "JPEG", quality=int(rng.integers(40, 95)))
     return Image.open(file)
 
@@ -207,8 +207,9 @@ def random_scene(
     """Paint up to so many signs, of one to three lines each, wherever the picture has room."""
     lines: list[TrueLine] = []
     taken: list[Box] = []
-    for height in np.sort(np.exp(rng.uniform(*np.log(heights), signs)))[::-1]:
-        style = random_style(fonts[rng.integers(len(fonts))], height, rng)
+    low, high = np.log(heights)
+    for height in np.sort(np.exp(rng.uniform(low, high, signs)))[::-1]:
+        style = random_style(fonts[int(rng.integers(len(fonts)))], height, rng)
         texts = [phrase(rng) for _ in range(rng.integers(1, 4))]
         if not all(text.isupper() for text in texts):
             style = replace(style, leading=max(style.leading, 1.35))

@@ -83,7 +83,7 @@ def run(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -
     owner = upload.owner if upload and source and source.personal(settings) else ""
     # Streamlit's own caches hash only a sample of a large array. This key names the data by its digest instead.
     key = repr((lesson.slug, view, chosen))
-    data = STORE.get(f"data {key}", lambda: source.load(settings, upload), owner) if source else None
+    data: Any = STORE.get(f"data {key}", lambda: source.load(settings, upload), owner) if source else None
 
     def inputs() -> list[Any]:
         if source:

@@ -148,7 +148,7 @@ def test_with_reduced_motion_the_home_page_holds_still(browser, server):
 
 def test_a_wait_is_announced_only_while_the_server_works(visit):
     visitor = visit("gradient_descent")
-    notice = "getComputedStyle(document.querySelector('.st-key-progress'), '::before')"
+    notice = "getComputedStyle(document.querySelector('.stage'), '::before')"
     assert visitor.page.evaluate(f"{notice}.content") == "none"
     visitor.page.get_by_test_id("stApp").evaluate("(app) => (app.dataset.testScriptState = 'running')")
     visitor.page.wait_for_function(f"{notice}.content.includes('Working') && {notice}.visibility == 'visible'")
