@@ -24,7 +24,7 @@ MEGABYTE = 2**20
 GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 M_ARENA_MAX = -8  # from malloc.h
 BUDGET_VARIABLE = "MLALGOS_MEMORY_MB"
-USUAL_BUDGET = 360  # with the app itself, that fits the 690 MB of Community Cloud's smallest machine
+USUAL_BUDGET = 360  # enough to read the largest file that is allowed
 
 
 def share_one_heap() -> None:
