@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard.hosting.memory import STORE
 from dashboard.intake.sounds import CREDIT, RATE, Sound, bundled_sound
 from dashboard.intake.upload import Upload
 from dashboard.lesson.controls import Control
@@ -66,13 +65,9 @@ class Parties(Sounds):
         sound = self.chosen(settings, upload)
         if isinstance(sound, Party):
             return sound
-
-        def party() -> Party:
-            table = side_by_side(sound.table, bundled_sound("cards").table)
-            summary = f"{sound.summary} The other voice names playing cards. {CREDIT}"
-            return Party(sound.key, sound.name, table, summary, ("Yours", "Cards"))
-
-        return STORE.get("party", party, sound.owner)
+        table = side_by_side(sound.table, bundled_sound("cards").table)
+        summary = f"{sound.summary} The other voice names playing cards. {CREDIT}"
+        return Party(sound.key, sound.name, table, summary, ("Yours", "Cards"))
 
     def draw(self, visit: Visit, data: Party) -> None:
         super().draw(visit, data)

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from dashboard.charts.clusters import examples_panel
-from dashboard.hosting.memory import STORE
 from dashboard.intake import datasets
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.limits import MAX_COLUMNS
@@ -115,13 +114,6 @@ class Unlabelled(Tables):
         return super().reconcile(settings, upload)
 
     def load(self, settings: Settings, upload: Dataset | None) -> Sample:
-        if settings["data"] != "mnist" or settings["points"]:
-            return self.sampled(settings, upload)
-        # So wide a table is slow to sample, and every run can share one copy.
-        key = repr(("mnist", self.columns(settings, upload), min(settings["rows"], self.max_rows), settings["seed"]))
-        return STORE.get(key, lambda: self.sampled(settings, upload))
-
-    def sampled(self, settings: Settings, upload: Dataset | None) -> Sample:
         dataset, columns = self.dataset(settings, upload), self.columns(settings, upload)
         y, classes = self.target_values(dataset, columns[-1], settings)
         edits = tuple((row, at and (*at, y[row] if 0 <= row < len(y) else -1)) for row, at in settings["points"])

@@ -7,7 +7,6 @@ import numpy as np
 from mlalgos.arrays import Matrix
 
 CELL = 4  # pixels
-DIRECTIONS = 8
 FAINT = 0.012  # the change in brightness, out of 1, below which an edge is taken for noise
 
 
