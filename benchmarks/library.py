@@ -1,42 +1,44 @@
-"""Our estimators beside scikit-learn's quickest option, on one thread: python -m benchmarks.library
+"""Our estimators beside their quickest peer, on one thread: python -m benchmarks.library [FAMILY…] [--sizes …]
 
-Each job checks, in the same run, that our result is as good as theirs.
+Each module in jobs/ is a family. Each job checks, in the same run, that our result is as good as the peer's.
 """
 
-import sys
+import argparse
+from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
-from statistics import median
-from time import perf_counter
+from statistics import geometric_mean
 
 from threadpoolctl import threadpool_limits
 
+from benchmarks.timing import FIT, SIZES, SWEEP, compare
 
-def compare(ours, peers, as_good):
-    """Median seconds of ours and of the quickest peer, taking turns."""
-    calls = [ours, *peers]
-    results = [call() for call in calls]
-    assert all(as_good(results[0], theirs) for theirs in results[1:])
-    times, deadline = [[] for _ in calls], perf_counter() + 1.5
-    while len(times[0]) < 3 or (perf_counter() < deadline and len(times[0]) < 200):
-        for call, record in zip(calls, times, strict=True):
-            began = perf_counter()
-            call()
-            record.append(perf_counter() - began)
-    return median(times[0]), min(map(median, times[1:]))
+FAMILIES = sorted(path.stem for path in Path(__file__).with_name("jobs").glob("*.py"))
 
 
-def main(families):
-    """Each module in jobs/ yields (name, size, ours, peers, as_good). Name some to run only those."""
-    print("| job | size | ours, ms | peer, ms | ratio |\n|---|---|--:|--:|--:|")
-    for family in families or sorted(path.stem for path in Path(__file__).with_name("jobs").glob("*.py")):
+def times_as_fast(ratio):
+    return f"{ratio:.{1 if ratio > 0.1 else 2}f}×"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("families", nargs="*", default=FAMILIES)
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
+    options, ratios = parser.parse_args(), defaultdict(list)
+    print("| job | size | data | ours, ms | peer, ms | ratio |\n|---|---|---|--:|--:|--:|")
+    for family in options.families:
         jobs = import_module(f"benchmarks.jobs.{family}").jobs
         with threadpool_limits(1):
-            for name, size, *job in jobs():
-                ours, theirs = compare(*job)
-                ratio = f"{theirs / ours:.{1 if theirs > ours / 10 else 2}f}×"
-                print(f"| {name} | {size} | {1000 * ours:.2f} | {1000 * theirs:.2f} | {ratio} |", flush=True)
+            for job in (job for size in options.sizes for job in jobs(size)):
+                ours, theirs = compare(job)
+                ratios[job.kind, job.size].append(theirs / ours)
+                cells = job.name, job.size, job.data, f"{1000 * ours:.2f}", f"{1000 * theirs:.2f}"
+                print(f"| {' | '.join(cells)} | {times_as_fast(theirs / ours)} |", flush=True)
+    print()
+    for kind, size in ((kind, size) for kind in (FIT, SWEEP) for size in SIZES if ratios[kind, size]):
+        found = ratios[kind, size]
+        print(f"Geometric mean of {len(found)} {kind}s at {size} size: {times_as_fast(geometric_mean(found))}")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -8,7 +8,8 @@ from dashboard.charts import line, palette
 from dashboard.charts.descent import cost_panel, cost_path
 from dashboard.charts.regression import data_panel
 from dashboard.intake.datasets import AGE
-from dashboard.lesson import Lesson, Tables, Trial, frame
+from dashboard.lesson import Lesson, Trial, frame
+from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Fill, Film, Scene, frames
 from mlalgos import LinearRegression, PolynomialFeatures, Scaler
 from mlalgos.arrays import Matrix, Vector

@@ -9,22 +9,14 @@ from dashboard import navigation
 from dashboard.charts import dots, palette
 from dashboard.charts.examples import SHOWN, notation_panel, roles_of, symbol_at, table_panel
 from dashboard.charts.first_look import centres, groups, hypothesis_panel, performance_panel
-from dashboard.lesson import (
-    Choice,
-    Classes,
-    Experiment,
-    Formula,
-    Numbers,
-    Toggle,
-    Trial,
-    Verdict,
-    kinds_of_learning,
-)
-from dashboard.lesson.either_source import HeldOut
-from dashboard.lesson.listed_choice import Listed
+from dashboard.lesson import Choice, Experiment, Formula, Numbers, Toggle, Trial, Verdict
 from dashboard.lesson.slow import SlowLesson
+from dashboard.sources.classes import Classes
+from dashboard.sources.either import HeldOut
 from dashboard.stage import Each, Film, Handle, Panel, Scene
 from dashboard.text import count, number, percent, plus, tex
+from dashboard.widgets import kinds_of_learning
+from dashboard.widgets.listed_choice import Listed
 from mlalgos import LinearRegression, LogisticRegression, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.curves import Trained, error_rate, growing_sizes, train

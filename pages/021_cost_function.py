@@ -9,7 +9,8 @@ from dashboard import navigation
 from dashboard.charts import dots, line, palette, span
 from dashboard.charts.regression import bowl_panel, contour_panel, data_limits, data_panel, units
 from dashboard.intake.datasets import AREA
-from dashboard.lesson import Experiment, Formula, Lesson, Numbers, Tables, Toggle, Trial, Verdict
+from dashboard.lesson import Experiment, Formula, Lesson, Numbers, Toggle, Trial, Verdict
+from dashboard.sources.tables import Tables
 from dashboard.stage import Fill, Handle, Scene, Spec
 from dashboard.text import exact, exact_cost, number, plus, tex
 from mlalgos.arrays import Matrix, Vector

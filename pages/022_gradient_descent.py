@@ -18,19 +18,8 @@ from dashboard.charts.descent import (
 )
 from dashboard.charts.regression import contour_panel, data_limits, data_panel, units
 from dashboard.intake.datasets import AREA
-from dashboard.lesson import (
-    Choice,
-    Experiment,
-    Formula,
-    Lesson,
-    Numbers,
-    Slider,
-    Tables,
-    Toggle,
-    Trial,
-    Verdict,
-    log_steps,
-)
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Toggle, Trial, Verdict, log_steps
+from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Film, Handle, Panel, Scene, frames
 from dashboard.text import count, number, percent, subscript, tex, tex_matrix
 from mlalgos import LinearRegression

@@ -10,7 +10,8 @@ from dashboard.charts import palette
 from dashboard.charts.descent import cost_panel, cost_path, path
 from dashboard.charts.regression import contour_panel
 from dashboard.intake.datasets import AGE, AREA, BEDROOMS
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Tables, Trial, Verdict
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Trial, Verdict
+from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Fill, Film, Panel, Scene, frames
 from dashboard.text import count, number, plus, subscript, term, tex
 from mlalgos import InputError, LinearRegression, Scaler

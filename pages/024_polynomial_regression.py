@@ -9,19 +9,8 @@ from dashboard import navigation
 from dashboard.charts import axis, bars, dots, line, palette, span
 from dashboard.charts.regression import data_panel
 from dashboard.intake.datasets import AGE, AREA, PRICE
-from dashboard.lesson import (
-    Choice,
-    Experiment,
-    Formula,
-    Lesson,
-    Slider,
-    Sweep,
-    Tables,
-    Toggle,
-    Trial,
-    Verdict,
-    log_steps,
-)
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Sweep, Toggle, Trial, Verdict, log_steps
+from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Film, Panel, Scene
 from dashboard.text import count, exact, exact_cost, number, percent, subscript, tex, weighted_sum
 from mlalgos import LinearRegression, PolynomialFeatures, Scaler

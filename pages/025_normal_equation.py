@@ -12,18 +12,8 @@ from dashboard.charts import axis, bars, dots, line, palette, span
 from dashboard.charts.descent import cost_panel, cost_path
 from dashboard.charts.matrices import Written, matrices_panel
 from dashboard.intake.datasets import AGE, AREA, BEDROOMS
-from dashboard.lesson import (
-    Choice,
-    Experiment,
-    Formula,
-    Lesson,
-    Slider,
-    Tables,
-    Toggle,
-    Trial,
-    Verdict,
-    log_steps,
-)
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Toggle, Trial, Verdict, log_steps
+from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Fill, Film, Panel, Scene, Tone, frames
 from dashboard.text import count, exact_cost, number, subscript, term, tex_matrix
 from mlalgos import LinearRegression, Scaler, algebra

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from dashboard import navigation
 from dashboard.charts import dots, line, palette, span
 from dashboard.charts.logistic import curves_panel, slope_panel, upright
-from dashboard.lesson import Choice, Classes, Experiment, Formula, Lesson, Slider, Trial, Verdict
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Trial, Verdict
+from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, in_units, number, tex, weighted_sum
 from mlalgos import InputError, LinearRegression, Scaler

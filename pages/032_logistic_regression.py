@@ -9,7 +9,8 @@ from dashboard import navigation
 from dashboard.charts.classes import class_panel, level_line, plane_of, probability_shading
 from dashboard.charts.descent import cost_panel, cost_path
 from dashboard.charts.logistic import sigmoid_panel, term_names
-from dashboard.lesson import Choice, Classes, Experiment, Formula, Lesson, Numbers, Slider, Trial, Verdict, log_steps
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Trial, Verdict, log_steps
+from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, in_units, number, percent, subscript, tex, tex_matrix, weighted_sum
 from mlalgos import PolynomialFeatures, Scaler

@@ -8,7 +8,8 @@ import pandas as pd
 
 from dashboard import navigation
 from dashboard.charts.race import LOOKS, contours, gap_panel, paths_panel
-from dashboard.lesson import Choice, Classes, Experiment, Formula, Lesson, Numbers, Slider, Trial, Verdict, log_steps
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Trial, Verdict, log_steps
+from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Film, Handle, Scene, frames
 from dashboard.text import count, in_units, number, tex
 from mlalgos.arrays import Matrix, Vector

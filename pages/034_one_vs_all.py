@@ -9,7 +9,8 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.classes import borders, class_panel, plane_of, region_shading
 from dashboard.charts.one_vs_all import example_panel, is_image, maps_panel, votes_panel, weights_panel
-from dashboard.lesson import Classes, Experiment, Formula, Lesson, Numbers, Slider, Trial, Verdict, log_steps
+from dashboard.lesson import Experiment, Formula, Lesson, Numbers, Slider, Trial, Verdict, log_steps
+from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, number, percent, tex, tex_matrix
 from mlalgos import InputError, Scaler

@@ -12,8 +12,10 @@ from dashboard.charts.logistic import term_names
 from dashboard.charts.penalty import errors_panel, theta_panel
 from dashboard.charts.regression import data_limits, data_panel
 from dashboard.intake.datasets import AREA
-from dashboard.lesson import Classes, Experiment, Formula, Lesson, Slider, Sweep, Tables, Trial, Verdict
-from dashboard.lesson.either_source import TASK, Either
+from dashboard.lesson import Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict
+from dashboard.sources.classes import Classes
+from dashboard.sources.either import TASK, Either
+from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Film, Panel, Scene
 from dashboard.text import number, plus, tex, weighted_sum
 from mlalgos import InputError, LinearRegression, PolynomialFeatures, linear, logistic

@@ -10,9 +10,9 @@ from dashboard.charts.network import KEY, layer_name
 from dashboard.charts.network_gates import features_panel, square_panel, truth_panel
 from dashboard.charts.network_numbers import forward_arithmetic, numbers_panel, unit_labels
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Settings, Sweep, Toggle, Trial, Verdict
-from dashboard.lesson.weights import Weights
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import number, tex, tex_matrix
+from dashboard.widgets.weights import Weights
 from mlalgos import backprop
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.logistic import LogisticRegression, sigmoid

@@ -14,7 +14,6 @@ from dashboard.charts.network_gradients import differences_panel, moments, slope
 from dashboard.charts.network_training import COMPACT, boundary_panel, costs_panel, maps_panel
 from dashboard.lesson import (
     Choice,
-    Classes,
     Experiment,
     Formula,
     Lesson,
@@ -26,6 +25,7 @@ from dashboard.lesson import (
     Verdict,
     log_steps,
 )
+from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, percent, tex, tex_matrix
 from mlalgos import Scaler, backprop

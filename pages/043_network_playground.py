@@ -11,11 +11,11 @@ from dashboard import navigation
 from dashboard.charts.network import KEY
 from dashboard.charts.network_training import boundary_panel, costs_panel, maps_panel
 from dashboard.lesson import Experiment, Formula, Settings, Trial, Verdict, log_steps
-from dashboard.lesson.compact import Duration, Layers, Menu, NumberMenu, Several
-from dashboard.lesson.noisy_source import NoisyClasses
 from dashboard.lesson.slow import SlowLesson
+from dashboard.sources.noisy import NoisyClasses
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, percent, tex, tex_matrix
+from dashboard.widgets.compact import Duration, Layers, Menu, NumberMenu, Several
 from mlalgos import Scaler, backprop
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.network import NeuralNetwork

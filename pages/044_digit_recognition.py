@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from dashboard import navigation
 from dashboard.charts import digits as charts
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Toggle, Trial, Verdict
-from dashboard.lesson.digit_source import Digits
 from dashboard.lesson.slow import SlowLesson
-from dashboard.lesson.strokes import Drawing
+from dashboard.sources.digits import Digits
 from dashboard.stage import Each, Film, Pad, Panel, Scene
 from dashboard.text import count, number, plus, subscript, tex
+from dashboard.widgets.strokes import Drawing
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.backprop import ACTIVATIONS, backward, forward, gradients, targets
 from mlalgos.confusion import confusion_matrix

@@ -12,11 +12,11 @@ from dashboard.charts import label, line, palette
 from dashboard.charts.regression import data_limits
 from dashboard.intake.datasets import AREA
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict
-from dashboard.lesson.curve_source import Curved
-from dashboard.lesson.either_source import HeldOut
-from dashboard.lesson.listed_choice import Listed
+from dashboard.sources.curves import Curved
+from dashboard.sources.either import HeldOut
 from dashboard.stage import Each, Film, Panel, Scene
 from dashboard.text import exact_cost, number, percent, plus, tex
+from dashboard.widgets.listed_choice import Listed
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.paths import along_degree
 from mlalgos.refits import Polynomials, chance_margin, draws, errors, fit_polynomials

@@ -12,8 +12,8 @@ from dashboard.charts import line, palette
 from dashboard.intake.datasets import AGE, AREA, BEDROOMS
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Sweep, Trial, Verdict, log_steps
 from dashboard.lesson.controls import Seed
-from dashboard.lesson.curve_source import Curved
 from dashboard.lesson.slow import SlowLesson
+from dashboard.sources.curves import Curved
 from dashboard.stage import Each, Film, Panel, Scene, Spec
 from dashboard.text import exact_cost, number, tex
 from mlalgos import InputError, LinearRegression, PolynomialFeatures, Scaler

@@ -14,8 +14,8 @@ from dashboard.charts.spam import ROWS, ideas_panel, weights_panel
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Trial, Verdict, Words, log_steps
 from dashboard.lesson.controls import Seed
 from dashboard.lesson.display import plain
-from dashboard.lesson.message_source import Messages
 from dashboard.lesson.slow import SlowLesson
+from dashboard.sources.messages import Messages
 from dashboard.stage import Scene
 from dashboard.text import count, number, plus, tex
 from mlalgos.arrays import Vector

@@ -10,8 +10,8 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.ceiling import example_panel, gains_panel, pipeline_panel
 from dashboard.lesson import Choice, Experiment, Formula, Sweep, Trial, Verdict, Words
-from dashboard.lesson.sign_source import KnownScenes
 from dashboard.lesson.slow import SlowLesson
+from dashboard.sources.signs import KnownScenes
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import number, tex
 from mlalgos import InputError

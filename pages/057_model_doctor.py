@@ -8,12 +8,13 @@ import pandas as pd
 
 from dashboard import navigation
 from dashboard.charts.doctor import curves_panel, models_panel, remedies_panel, score, signed
-from dashboard.lesson import Choice, Experiment, Formula, Toggle, Trial, Verdict, checkup_report
+from dashboard.lesson import Choice, Experiment, Formula, Toggle, Trial, Verdict
 from dashboard.lesson.controls import Seed
 from dashboard.lesson.slow import SlowLesson
-from dashboard.lesson.whole_source import NAMES, TARGET, WholeTables
+from dashboard.sources.whole import NAMES, TARGET, WholeTables
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import tex
+from dashboard.widgets import checkup_report
 from mlalgos.doctor import Checkup, Diagnosis, check_up, columns, diagnosis, leaks, measures, remedies
 from mlalgos.doctor.models import family_name, settings_of
 

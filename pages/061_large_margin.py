@@ -9,20 +9,9 @@ from numpy.typing import NDArray
 from dashboard import navigation
 from dashboard.charts import dots, palette
 from dashboard.charts.margins import faded, hinge_panel, margin_panel, trade_panel
-from dashboard.lesson import (
-    Choice,
-    Classes,
-    Experiment,
-    Formula,
-    Lesson,
-    Numbers,
-    Slider,
-    Sweep,
-    Toggle,
-    Trial,
-    Verdict,
-)
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Sweep, Toggle, Trial, Verdict
 from dashboard.lesson.controls import Control
+from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, number, percent, plus, tex
 from mlalgos.arrays import Matrix, Vector

@@ -8,19 +8,8 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.classes import plane_of
 from dashboard.charts.kernels import boundary_panel, bumps_panel, errors_panel, landmark_marks, map_panel
-from dashboard.lesson import (
-    Choice,
-    Classes,
-    Experiment,
-    Formula,
-    Lesson,
-    Numbers,
-    Slider,
-    Sweep,
-    Toggle,
-    Trial,
-    Verdict,
-)
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Sweep, Toggle, Trial, Verdict
+from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import number, percent, plus, subscript, tex
 from mlalgos import InputError, Scaler

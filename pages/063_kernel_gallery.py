@@ -10,7 +10,7 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.kernels import accuracy_panel, eigenvalue_panel, gram_panel, race_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Trial, Verdict
-from dashboard.lesson.gallery_source import Gallery, crowded
+from dashboard.sources.gallery import Gallery, crowded
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, percent, tex, tex_matrix
 from mlalgos import InputError, Scaler

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from dashboard import navigation
 from dashboard.charts import clusters
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Settings, Slider, Sweep, Toggle, Trial, Verdict
-from dashboard.lesson.buttons import Again, Placed
 from dashboard.lesson.controls import Seed
-from dashboard.lesson.unlabelled_source import WithCentroids
+from dashboard.sources.unlabelled import WithCentroids
 from dashboard.stage import Each, Film, Points, Scene
 from dashboard.text import count, exact, number, percent, plus, subscript, tex
+from dashboard.widgets.buttons import Again, Placed
 from mlalgos import Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.confusion import confusion_matrix

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from dashboard import navigation
 from dashboard.charts.compression import colour_space_panel, original_panel, redrawn_panel, trade_panel
 from dashboard.lesson import Choice, Experiment, Formula, Sweep, Trial, Verdict
-from dashboard.lesson.buttons import Again
-from dashboard.lesson.photo_source import Photos
 from dashboard.lesson.slow import SlowLesson
+from dashboard.sources.photos import Photos
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, percent, tex
+from dashboard.widgets.buttons import Again
 from mlalgos.arrays import Vector
 from mlalgos.colours import colour_histogram, even_palette, pixel_cost, size_in_bits
 from mlalgos.kmeans import KMeans, assign, move, nearest, spread_examples

@@ -11,7 +11,7 @@ from dashboard.charts.marks import dots
 from dashboard.charts.palette import BEST, DATA, MODEL, OTHER
 from dashboard.charts.projection import MOST_GAPS, gaps, normalised_panel, rebuilt, through, turning_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Sweep, Toggle, Trial, Verdict
-from dashboard.lesson.unlabelled_source import NO_CLASS, Unlabelled
+from dashboard.sources.unlabelled import NO_CLASS, Unlabelled
 from dashboard.stage import Each, Film, Panel, Scene
 from dashboard.text import exact, number, plus, term, tex, tex_matrix
 from mlalgos import Scaler

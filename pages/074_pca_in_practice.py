@@ -13,7 +13,7 @@ from dashboard import navigation
 from dashboard.charts import components as charts
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Sweep, Toggle, Trial, Verdict
 from dashboard.lesson.slow import SlowLesson
-from dashboard.lesson.unlabelled_source import Unlabelled
+from dashboard.sources.unlabelled import Unlabelled
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, percent, tex
 from mlalgos import InputError, Scaler

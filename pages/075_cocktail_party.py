@@ -8,8 +8,8 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.party import ROOM, cloud_panel, room_panel, tracks_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Trial, Verdict
-from dashboard.lesson.party_source import Parties
-from dashboard.lesson.sound_source import Listen
+from dashboard.sources.party import Parties
+from dashboard.sources.sounds import Listen
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, plus, tex, tex_matrix
 from mlalgos import InputError

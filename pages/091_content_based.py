@@ -8,9 +8,9 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.ratings import table_panel, taste_panel
 from dashboard.lesson import Experiment, Formula, Lesson, Numbers, Sweep, Trial, Verdict
-from dashboard.lesson.small_ratings import Ratings
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, plus, tex, tex_matrix
+from dashboard.widgets.small_ratings import Ratings
 from mlalgos.arrays import Matrix
 from mlalgos.content_based import ContentBased, predictions, tastes
 from mlalgos.least_squares import least_squares

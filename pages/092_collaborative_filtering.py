@@ -9,9 +9,9 @@ from dashboard import navigation
 from dashboard.charts.descent import cost_panel, cost_path
 from dashboard.charts.ratings import learnt_panel, table_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Toggle, Trial, Verdict, log_steps
-from dashboard.lesson.small_ratings import Ratings
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, term, tex, tex_matrix
+from dashboard.widgets.small_ratings import Ratings
 from mlalgos import InputError
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.catalogue import cosines

@@ -10,11 +10,11 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.recommendations import errors_panel, list_panel
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Toggle, Trial, Verdict
-from dashboard.lesson.rating_controls import Item, Stars
-from dashboard.lesson.ratings_source import RatingsTable
 from dashboard.lesson.slow import SlowLesson
+from dashboard.sources.ratings import RatingsTable
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, plus, tex
+from dashboard.widgets.ratings import Item, Stars
 from mlalgos.arrays import Matrix
 from mlalgos.catalogue import Catalogue, Suggestion, cosines
 from mlalgos.collaborative import CollaborativeFilter

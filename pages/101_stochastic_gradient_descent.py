@@ -8,7 +8,8 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.stochastic import LOOKS, averaged_panel, gap_panel, paths_panel
 from dashboard.intake.datasets import AREA, BEDROOMS
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Tables, Trial, Verdict, log_steps
+from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Trial, Verdict, log_steps
+from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Fill, Film, Scene, Tone
 from dashboard.text import count, number, percent, tex, tex_matrix
 from mlalgos import InputError, Scaler, linear

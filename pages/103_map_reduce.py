@@ -14,8 +14,8 @@ from dashboard import navigation
 from dashboard.charts.timeline import shares_panel, speed_panel, timeline_panel
 from dashboard.intake.datasets import AGE, AREA, BEDROOMS
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Trial, Verdict
-from dashboard.lesson.cluster_source import TablesWithWorkers
 from dashboard.lesson.slow import SlowLesson
+from dashboard.sources.workers import TablesWithWorkers
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, plus, tex, tex_matrix
 from mlalgos import LinearRegression, Scaler

@@ -10,8 +10,8 @@ from dashboard.charts.palette import BEST, FOCUS
 from dashboard.charts.pictures import picture_panel
 from dashboard.charts.windows import maps_panel, moving_outlines, stride_panel
 from dashboard.lesson import Experiment, Formula, Slider, Trial, Verdict
-from dashboard.lesson.sign_source import Signboard, Signs
 from dashboard.lesson.slow import SlowLesson
+from dashboard.sources.signs import Signboard, Signs
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, percent, tex
 from mlalgos import InputError

@@ -9,8 +9,8 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.reading import NAMES, detection_panel, recognition_panel, segmentation_panel
 from dashboard.lesson import Experiment, Formula, Slider, Trial, Verdict
-from dashboard.lesson.sign_source import Signboard, Signs, painted
 from dashboard.lesson.slow import SlowLesson
+from dashboard.sources.signs import Signboard, Signs, painted
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, percent, tex
 from mlalgos.vision import Word

@@ -16,9 +16,9 @@ from dashboard.charts.pictures import picture_panel
 from dashboard.intake.sounds import RATE
 from dashboard.lesson import Choice, Experiment, Formula, Settings, Slider, Trial, Verdict
 from dashboard.lesson.controls import Seed
-from dashboard.lesson.media_source import VIEW, Media
 from dashboard.lesson.slow import SlowLesson
-from dashboard.lesson.sound_source import Listen
+from dashboard.sources.media import VIEW, Media
+from dashboard.sources.sounds import Listen
 from dashboard.stage import Each, Film, Scene, Tone
 from dashboard.text import number, tex
 from mlalgos import augmentation as aug

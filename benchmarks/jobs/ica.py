@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 from sklearn.decomposition import FastICA
 
-from dashboard.lesson.party_source import bundled_party
+from dashboard.sources.party import bundled_party
 from mlalgos.ica import ICA
 
 

@@ -5,14 +5,16 @@ import numpy as np
 import pandas as pd
 from sklearn import linear_model, preprocessing
 
+from benchmarks.timing import LESSON, TENFOLD, UPLOAD, Job
 from mlalgos import LinearRegression, PolynomialFeatures, Scaler
 
 
-def tables():
-    houses = pd.read_csv(Path(__file__).parents[2] / "sample_data" / "ames.csv", dtype=float).to_numpy()
-    yield "Ames, 300 × 7", houses[:300, :-1], houses[:300, -1]
-    rng = np.random.default_rng(0)
-    for m in (50_000, 500_000):
+def tables(size):
+    if size == LESSON:
+        houses = pd.read_csv(Path(__file__).parents[2] / "sample_data" / "ames.csv", dtype=float).to_numpy()
+        yield "Ames, 300 × 7", houses[:300, :-1], houses[:300, -1]
+    else:
+        rng, m = np.random.default_rng(0), {UPLOAD: 50_000, TENFOLD: 500_000}[size]
         X = (rng.normal(size=(m, 30)) + rng.normal(size=(m, 1)) + 3) * 10.0 ** rng.uniform(-1, 2, 30)
         yield f"{m:,} × 30", X, X @ rng.normal(size=30) + rng.normal(size=m)
 
@@ -21,23 +23,18 @@ def same_theta(ours, theirs):
     return np.allclose(ours.theta_[1:], theirs.coef_, rtol=1e-6)
 
 
-def jobs():
-    for size, X, y in tables():
+def jobs(size):
+    for data, X, y in tables(size):
         for name, lam, peers in [
             ("least squares", 0, [linear_model.Ridge(0), linear_model.LinearRegression(tol=1e-15)]),
             ("with λ = 1", 1, [linear_model.Ridge(1)]),
         ]:
             fits = [partial(peer.fit, X, y) for peer in peers]
-            yield name, size, partial(LinearRegression(lam=lam).fit, X, y), fits, same_theta
+            yield Job(name, size, data, partial(LinearRegression(lam=lam).fit, X, y), fits, same_theta)
         theirs = partial(preprocessing.StandardScaler().fit_transform, X)
-        yield "scaling", size, partial(Scaler().fit_transform, X), [theirs], np.allclose
+        yield Job("scaling", size, data, partial(Scaler().fit_transform, X), [theirs], np.allclose)
         few = np.ascontiguousarray(X[:, :4])
         peers = [preprocessing.PolynomialFeatures(3, include_bias=False, order=order) for order in "CF"]
+        ours = partial(PolynomialFeatures(degree=3).fit_transform, few)
         theirs = [partial(peer.fit_transform, few) for peer in peers]
-        yield (
-            "cubic terms of 4 columns",
-            size,
-            partial(PolynomialFeatures(degree=3).fit_transform, few),
-            theirs,
-            np.allclose,
-        )
+        yield Job("cubic terms of 4 columns", size, data, ours, theirs, np.allclose)

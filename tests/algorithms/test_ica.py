@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.decomposition import FastICA
 from sklearn.pipeline import make_pipeline
 
-from dashboard.lesson.party_source import bundled_party
+from dashboard.sources.party import bundled_party
 from mlalgos import ConvergenceWarning, InputError, Scaler
 from mlalgos.ica import GAUSSIAN, ICA, cost, whitening
 from mlalgos.mixing import likeness, mixing_matrix, pairing

@@ -6,7 +6,7 @@ from PIL import Image
 from scipy.stats import linregress
 
 from dashboard.lesson import trials
-from dashboard.lesson.unlabelled_source import NO_CLASS
+from dashboard.sources.unlabelled import NO_CLASS
 from mlalgos import InputError
 from mlalgos.kmeans import sharpest_bend
 from tests.lessons.helpers import LESSONS, check_result_or_explanation, settled, trial_of

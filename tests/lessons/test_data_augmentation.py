@@ -5,7 +5,7 @@ import pytest
 
 from dashboard.intake.photos import Photo
 from dashboard.lesson import script
-from dashboard.lesson.media_source import digits
+from dashboard.sources.media import digits
 from mlalgos import augmentation
 from mlalgos.network import NeuralNetwork
 from tests.lessons.helpers import LESSONS, check_result_or_explanation, open_page, settled, trial_of

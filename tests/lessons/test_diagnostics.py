@@ -6,7 +6,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures
 
-from dashboard.lesson.kinds_of_learning import CASES, KINDS
+from dashboard.widgets.kinds_of_learning import CASES, KINDS
 from mlalgos.refits import draws, sane_limits
 from mlalgos.splits import split
 from tests.lessons import test_every_lesson as generic

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from dashboard.lesson import staging, trials
-from dashboard.lesson.digit_source import shuffled
+from dashboard.sources.digits import shuffled
 from mlalgos import InputError
 from mlalgos.handwriting import shrink, upright
 from mlalgos.network import NeuralNetwork

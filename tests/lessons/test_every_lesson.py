@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dashboard.intake.datasets import uploaded
-from dashboard.lesson import Choice, Tables, link, script, showing, trials
+from dashboard.lesson import Choice, link, script, showing, trials
 from dashboard.lesson.experiments import settings_for
+from dashboard.sources.tables import Tables
 from tests.lessons.helpers import (
     LESSONS,
     ROOT,

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from dashboard.intake.datasets import uploaded
-from dashboard.lesson import Classes, details, script, staging, trials
+from dashboard.lesson import details, script, staging, trials
+from dashboard.sources.classes import Classes
 from tests.lessons.helpers import LESSONS, open_page, rerun, settled, trial_of, visit_of
 
 DESCENT = LESSONS["gradient_descent"]

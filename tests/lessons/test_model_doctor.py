@@ -6,7 +6,7 @@ import pytest
 from dashboard.intake import read_table
 from dashboard.intake.datasets import uploaded
 from dashboard.lesson import link
-from dashboard.lesson.checkup_report import predict_file
+from dashboard.widgets.checkup_report import predict_file
 from tests.lessons.helpers import LESSONS, check_result_or_explanation, settled, trial_of
 from tests.lessons.test_every_lesson import AWKWARD
 

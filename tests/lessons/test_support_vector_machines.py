@@ -5,7 +5,7 @@ import pytest
 
 from dashboard.intake.datasets import uploaded
 from dashboard.lesson import trials
-from dashboard.lesson.gallery_source import messages
+from dashboard.sources.gallery import messages
 from mlalgos.margin import hinge, margin
 from tests.lessons.helpers import LESSONS, at_frame, check_result_or_explanation, open_page, settled, trial_of
 

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from dashboard.intake.sounds import CREDIT, bundled_sound
 from dashboard.intake.upload import Upload
-from dashboard.lesson import data_tab
 from dashboard.lesson.controls import Choice, Control
 from dashboard.lesson.definition import Settings
-from dashboard.lesson.digit_source import shuffled
 from dashboard.lesson.display import plain
-from dashboard.lesson.photo_source import Photos
 from dashboard.lesson.source import packed
+from dashboard.sources import data_tab
+from dashboard.sources.digits import shuffled
+from dashboard.sources.photos import Photos
 
 if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit

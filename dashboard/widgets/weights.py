@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.lesson.compact import cells
 from dashboard.lesson.controls import Grid, Report, bind
 from dashboard.lesson.definition import Trial
+from dashboard.widgets.compact import cells
 from mlalgos import InputError
 
 LIMIT = 999.0

@@ -13,12 +13,12 @@ import streamlit as st
 from dashboard.intake import ailments, datasets
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.upload import UPLOAD
-from dashboard.lesson import data_tab
 from dashboard.lesson.controls import Control, Report, bind
 from dashboard.lesson.definition import Settings, Trial
 from dashboard.lesson.display import plain
-from dashboard.lesson.shelf_source import Shelf
-from dashboard.lesson.table_source import Columns
+from dashboard.sources import data_tab
+from dashboard.sources.shelf import Shelf
+from dashboard.sources.tables import Columns
 from mlalgos import InputError
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from dashboard.intake.sample import Sample, take
 from dashboard.intake.upload import UPLOAD
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.source import UNPACKING, packed
-from dashboard.lesson.table_source import Tables
+from dashboard.sources.tables import Tables
 from dashboard.stage import Panel
 from mlalgos import InputError
 from mlalgos.arrays import Matrix, Vector

@@ -15,8 +15,8 @@ from dashboard.intake.upload import UPLOAD, Upload
 from dashboard.lesson.controls import Control, Slider, Words
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.display import plain
-from dashboard.lesson.photo_source import Photos
 from dashboard.lesson.source import UNPACKING, Source, packed
+from dashboard.sources.photos import Photos
 from mlalgos.vision.truth import KnownScene, TrueLine
 
 if TYPE_CHECKING:

@@ -14,14 +14,14 @@ import streamlit as st
 from dashboard.intake import datasets
 from dashboard.intake.datasets import MAX_CLASSES, Dataset
 from dashboard.intake.upload import UPLOAD
-from dashboard.lesson import data_tab
 from dashboard.lesson.controls import Choice, Control, bind
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.display import plain
-from dashboard.lesson.gallery_source import SMS, message_numbers, messages
-from dashboard.lesson.rare_source import RARE, against_the_rest, choose_rare
 from dashboard.lesson.source import LOST_FILE, Source
-from dashboard.lesson.table_source import Columns
+from dashboard.sources import data_tab
+from dashboard.sources.gallery import SMS, message_numbers, messages
+from dashboard.sources.rare import RARE, against_the_rest, choose_rare
+from dashboard.sources.tables import Columns
 from dashboard.text import count
 from mlalgos import InputError
 

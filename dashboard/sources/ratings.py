@@ -13,11 +13,11 @@ from dashboard.intake import datasets
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.ratings import HINTS, Ratings, from_table, guess_columns, movielens
 from dashboard.intake.upload import UPLOAD
-from dashboard.lesson import data_tab
 from dashboard.lesson.controls import Choice, Control, Numbers, bind
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.display import plain
 from dashboard.lesson.source import LOST_FILE, UNPACKING, Source, packed
+from dashboard.sources import data_tab
 from mlalgos import InputError
 
 if TYPE_CHECKING:

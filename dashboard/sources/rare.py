@@ -15,12 +15,12 @@ from dashboard.charts.classes import class_panel
 from dashboard.intake.datasets import MAX_CLASSES, Dataset
 from dashboard.intake.sample import Sample
 from dashboard.intake.upload import UPLOAD
-from dashboard.lesson import data_tab, table_picker
-from dashboard.lesson.class_source import Classes
 from dashboard.lesson.controls import Control, Slider, bind
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.display import plain
-from dashboard.lesson.table_source import Tables
+from dashboard.sources import data_tab, table_picker
+from dashboard.sources.classes import Classes
+from dashboard.sources.tables import Tables
 from dashboard.stage import Panel
 from mlalgos.arrays import Vector
 

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dashboard.intake.datasets import FOLDER
-from dashboard.lesson import data_tab
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.display import plain
 from dashboard.lesson.source import UNPACKING, Source, packed
+from dashboard.sources import data_tab
 
 if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit

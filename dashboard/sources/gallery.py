@@ -14,11 +14,11 @@ from dashboard.intake import datasets, shapes
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Sample
 from dashboard.intake.upload import UPLOAD
-from dashboard.lesson import data_tab, table_picker
-from dashboard.lesson.class_source import Classes
 from dashboard.lesson.controls import Choice, Control
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.display import plain
+from dashboard.sources import data_tab, table_picker
+from dashboard.sources.classes import Classes
 from dashboard.stage import Panel
 from mlalgos import InputError
 

@@ -7,7 +7,7 @@ from dashboard import cluster
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Sample
 from dashboard.lesson.definition import Settings
-from dashboard.lesson.table_source import Tables
+from dashboard.sources.tables import Tables
 
 
 @dataclass(frozen=True)

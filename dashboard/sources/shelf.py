@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from dashboard.intake.upload import UPLOAD, Upload
-from dashboard.lesson import data_tab
 from dashboard.lesson.controls import Choice, Control
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.source import LOST_FILE, Source
+from dashboard.sources import data_tab
 
 if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit

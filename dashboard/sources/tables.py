@@ -12,10 +12,10 @@ from dashboard.intake import datasets
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Edit, Sample, take
 from dashboard.intake.upload import UPLOAD
-from dashboard.lesson import table_picker
 from dashboard.lesson.controls import Choice, Control, Seed, Slider, finite, spell
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.source import LOST_FILE, Source
+from dashboard.sources import table_picker
 from dashboard.stage import Panel
 from dashboard.text import count
 from mlalgos import InputError

@@ -12,8 +12,8 @@ from dashboard.intake.sounds import MAX_SECONDS, RATE, SOUNDS, Sound, bundled_so
 from dashboard.lesson.controls import Control, Report
 from dashboard.lesson.definition import Trial
 from dashboard.lesson.display import plain
-from dashboard.lesson.shelf_source import Shelf
 from dashboard.lesson.source import UNPACKING, packed
+from dashboard.sources.shelf import Shelf
 from mlalgos.arrays import Vector
 
 LOUDEST = 0.8  # of what a speaker can play

@@ -11,7 +11,7 @@ from dashboard.intake.datasets import MAX_CLASSES, Dataset
 from dashboard.intake.sample import Sample
 from dashboard.lesson.controls import Control, Slider
 from dashboard.lesson.definition import Settings
-from dashboard.lesson.table_source import Tables
+from dashboard.sources.tables import Tables
 from dashboard.stage import Panel
 from mlalgos import InputError
 from mlalgos.arrays import Vector

@@ -13,11 +13,11 @@ from dashboard.intake import datasets
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Sample
 from dashboard.intake.upload import UPLOAD
-from dashboard.lesson.class_source import Classes
 from dashboard.lesson.controls import Choice, Control
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.source import Source
-from dashboard.lesson.table_source import Tables
+from dashboard.sources.classes import Classes
+from dashboard.sources.tables import Tables
 from dashboard.stage import Panel
 from dashboard.text import subscript
 

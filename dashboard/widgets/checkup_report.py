@@ -9,9 +9,9 @@ import streamlit as st
 from dashboard.hosting.memory import STORE
 from dashboard.intake import read_table
 from dashboard.intake.upload import Upload
-from dashboard.lesson import data_tab
 from dashboard.lesson.details import as_csv
 from dashboard.lesson.display import plain
+from dashboard.sources import data_tab
 from dashboard.text import count
 from mlalgos import InputError
 from mlalgos.doctor import Checkup

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dashboard.lesson.table_source import Tables
+from dashboard.sources.tables import Tables
 
 
 @dataclass(frozen=True)

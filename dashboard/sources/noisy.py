@@ -7,10 +7,10 @@ import numpy as np
 
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Sample
-from dashboard.lesson.class_source import Classes
-from dashboard.lesson.compact import NumberMenu
 from dashboard.lesson.controls import Control
 from dashboard.lesson.definition import Settings
+from dashboard.sources.classes import Classes
+from dashboard.widgets.compact import NumberMenu
 from mlalgos.arrays import Vector
 
 

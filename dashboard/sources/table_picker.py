@@ -10,14 +10,14 @@ import streamlit as st
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Edit, Sample
 from dashboard.intake.upload import UPLOAD
-from dashboard.lesson import data_tab
 from dashboard.lesson.controls import bind
 from dashboard.lesson.display import plain
+from dashboard.sources import data_tab
 from dashboard.text import subscript
 
 if TYPE_CHECKING:
-    from dashboard.lesson.table_source import Tables
     from dashboard.lesson.visit import Visit
+    from dashboard.sources.tables import Tables
 
 MOST_LISTED = 12  # more features than this are neither picked nor typed one by one
 

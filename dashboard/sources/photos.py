@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from dashboard.charts.pictures import picture_panel
 from dashboard.intake.photos import PHOTOS, Photo, bundled_photo, read_photo
-from dashboard.lesson.shelf_source import Shelf
 from dashboard.lesson.source import UNPACKING, packed
+from dashboard.sources.shelf import Shelf
 from dashboard.stage import Panel
 
 
