@@ -11,7 +11,7 @@ FIT, SWEEP, OTHER = "fit", "sweep", "other"
 
 @dataclass(frozen=True)
 class Job:
-    """A FIT is one estimator's, and a SWEEP is a curve of many. OTHER work, and any other peer, stays out of the means."""
+    """A FIT is one estimator's, and a SWEEP a curve of many. OTHER work, or another peer, stays out of the means."""
 
     name: str
     size: str  # one of SIZES
