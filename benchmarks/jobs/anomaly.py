@@ -4,16 +4,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.covariance import EmpiricalCovariance
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
 from sklearn.mixture import GaussianMixture
-from sklearn.pipeline import make_pipeline
 
 from mlalgos.anomaly import GaussianAnomalyDetector
 from mlalgos.anomaly_studies import anomaly_split
-from mlalgos.confusion import threshold_curve
-from mlalgos.text_classifier import TextClassifier
 
 FOLDER = Path(__file__).parents[2] / "sample_data"
 
@@ -55,20 +50,3 @@ def jobs():
         yield "anomaly, with the F₁ sweep", size, partial(our_f1, False, *parts), peers, np.isclose
         peers = [partial(by_mixture, "full", *parts), partial(by_covariance, *parts)]
         yield "anomaly, multivariate", size, partial(our_f1, True, *parts), peers, np.isclose
-
-    scores = X[:, 0] + y
-    peers = [partial(their_best, y, scores)]
-    yield "threshold curve", "50,000", lambda: threshold_curve(y, scores).outcomes.f1.max(), peers, np.isclose
-
-    texts, kinds = pd.read_csv(FOLDER / "sms.csv", keep_default_na=False).to_numpy().T
-    words = CountVectorizer(token_pattern=r"[^\W\d_]+", max_features=1000, binary=True)
-    peers = [
-        partial(make_pipeline(words, LogisticRegression(C=1 / 0.3, solver=solver)).fit, texts, kinds)
-        for solver in ("lbfgs", "liblinear")
-    ]
-
-    def as_accurate(ours, theirs):
-        return ours.score(texts, kinds) >= theirs.score(texts, kinds) - 0.002
-
-    ours = partial(TextClassifier(idea="words").fit, texts, kinds)
-    yield "spam filter", f"{len(texts):,} messages", ours, peers, as_accurate
