@@ -3,11 +3,13 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from dashboard.intake import shapes
 from dashboard.intake.tables import read_table
@@ -28,7 +30,23 @@ class Dataset(Upload):
     labels: Mapping[str, pd.Categorical] = field(default_factory=dict)
     noun: str = "row"
     notes: tuple[str, ...] = ()
-    whole: pd.DataFrame | None = None  # a learner's file as it was read, with its text, dates and IDs
+    whole: pd.DataFrame = field(default_factory=pd.DataFrame)  # a file as it was read, with its text, dates and IDs
+
+    # Every change of a setting samples the table afresh, which is far quicker without pandas.
+
+    @cached_property
+    def values(self) -> NDArray[Any]:
+        return self.table.to_numpy()
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """Where each column of numbers is in `values`, by its name."""
+        return {name: j for j, name in enumerate(self.table)}
+
+    @cached_property
+    def has_gaps(self) -> NDArray[np.bool_]:
+        """For each column of numbers."""
+        return np.isnan(self.values).any(axis=0)
 
 
 AREA, BEDROOMS, AGE, PRICE = "Living area (ft²)", "Bedrooms", "Age (years)", "Price ($1000s)"
@@ -48,10 +66,19 @@ FILES = {
 NAMES = {
     **{key: name for key, (name, *_) in FILES.items()},
     **{key: f"{name} (made up)" for key, (name, *_) in shapes.SHAPES.items()},
+    "mnist": "MNIST digits",
+    "sms": "Text messages",
     "three": "Three made-up points",
     "blank": "Draw your own",  # x against y
     "draw": "Draw your own",  # up to four classes on a plane
 }
+
+
+@cache
+def mnist() -> Mapping[str, NDArray[np.uint8]]:
+    """`images`, 28 × 28 from 0 for paper to 255 for ink, and `digits`, which run 0, 1, …, 9, 0, 1, …"""
+    with np.load(FOLDER / "mnist.npz") as file:
+        return dict(file)
 
 
 @cache
@@ -60,13 +87,28 @@ def bundled(key: str) -> Dataset:
         name, noun, label, credit = FILES[key]
         table = pd.read_csv(FOLDER / f"{key}.csv")
         labels = {label: pd.Categorical(table.pop(label).astype(str))} if label else {}
-        return Dataset(key, name, table.astype(float), labels, noun, (credit,))
+        return Dataset(key, name, one_block(table), labels, noun, (credit,))
+    if key == "mnist":
+        pixels, digits = mnist()["images"][:2000].reshape(2000, -1), mnist()["digits"][:2000]
+        table = pd.DataFrame(pixels, columns=[f"pixel_{i}_{j}" for i, j in np.ndindex(28, 28)], copy=False)
+        credit = "Real handwriting (LeCun and Cortes), CC BY-SA 3.0."
+        return Dataset(key, NAMES[key], table, {"Digit": pd.Categorical(digits.astype(str))}, "digit", (credit,))
+    if key == "sms":
+        table = pd.read_csv(FOLDER / "sms.csv", dtype=str, keep_default_na=False)
+        credit = "Real messages from the SMS Spam Collection (Almeida and Gómez Hidalgo), with phone numbers masked."
+        labels = {"Kind": pd.Categorical(table["Kind"])}
+        return Dataset(key, NAMES[key], pd.DataFrame(), labels, "message", (credit,), table)
     if key in ("three", "blank"):
         values = [1.0, 2.0, 3.0] if key == "three" else []
         return Dataset(key, NAMES[key], pd.DataFrame({"x": values, "y": values}, dtype=float), noun="point")
     X, y = shapes.make(key) if key in shapes.SHAPES else (np.empty((0, 2)), np.empty(0, int))
     classes = pd.Categorical.from_codes(y, [f"class {k}" for k in range(y.max() + 1 if len(y) else 4)])
     return Dataset(key, NAMES[key], pd.DataFrame(X, columns=["x₁", "x₂"]), {"Class": classes}, "point")
+
+
+def one_block(table: pd.DataFrame) -> pd.DataFrame:
+    """As floats in a single array, so that `Dataset.values` takes no more memory."""
+    return pd.DataFrame(table.to_numpy(float), columns=table.columns, copy=False)
 
 
 def uploaded(data: bytes, name: str) -> Dataset:
@@ -80,7 +122,7 @@ def uploaded(data: bytes, name: str) -> Dataset:
         listed = [f"{label} ({why}{', except as classes' * (label in labels)})" for label, why in reasons.items()]
         more = f" and {len(listed) - 12:,} more" if len(listed) > 12 else ""
         notes.append(f"Set aside: {', '.join(listed[:12])}{more}.")
-    usable = table.drop(columns=list(reasons))
+    usable = one_block(table.drop(columns=list(reasons)))
     return Dataset(hashlib.sha256(data).hexdigest(), name, usable, labels, notes=tuple(notes), whole=table)
 
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard.intake.datasets import FOLDER
+from dashboard.intake.datasets import mnist
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.display import plain
 from dashboard.lesson.source import UNPACKING, Source, packed
@@ -26,13 +25,11 @@ class Handwriting:
     summary: str = "Real handwriting, from MNIST."
 
 
-@lru_cache(16)
 def shuffled(seed: int) -> Handwriting:
     """The file runs 0, 1, …, 9, 0, 1, …, and so does any shuffle of it: every stretch is balanced."""
-    with np.load(FOLDER / "mnist.npz") as file:
-        rows = np.arange(len(file["digits"])).reshape(-1, 10)
-        order = np.random.default_rng(seed).permuted(rows, axis=0).ravel()
-        return Handwriting({name: file[name][order] for name in ("images", "digits")})
+    rows = np.arange(len(mnist()["digits"])).reshape(-1, 10)
+    order = np.random.default_rng(seed).permuted(rows, axis=0).ravel()
+    return Handwriting({name: mnist()[name][order] for name in ("images", "digits")})
 
 
 class Digits(Source):

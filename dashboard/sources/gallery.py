@@ -31,18 +31,10 @@ SUITS = {"polynomial": "wines", "gaussian": "penguins", "string": SMS}  # and th
 
 
 @cache
-def messages() -> pd.DataFrame:
-    return pd.read_csv(datasets.FOLDER / "sms.csv", dtype=str, keep_default_na=False)
-
-
-@cache
 def message_numbers() -> Dataset:
     """Rows are sampled by their number, and the texts are put back afterwards."""
-    table = pd.DataFrame({"Message": np.arange(len(messages()), dtype=float)})
-    credit = "Real text messages (Almeida and Gómez Hidalgo), with phone numbers masked."
-    return Dataset(
-        SMS, "SMS Spam Collection", table, {"Kind": pd.Categorical(messages()["Kind"])}, "message", (credit,)
-    )
+    sms = datasets.bundled(SMS)
+    return replace(sms, table=pd.DataFrame({"Message": np.arange(len(sms.whole), dtype=float)}))
 
 
 @cache
@@ -86,7 +78,7 @@ class Gallery(Classes):
         data = Classes.load(source, {**settings, "points": (), "rows": rows}, upload)
         if self.dataset(settings, upload) is not message_numbers():
             return data
-        return replace(data, table=data.table.assign(Message=messages()["Message"]))
+        return replace(data, table=data.table.assign(Message=message_numbers().whole["Message"]))
 
     def check(self, data: Sample) -> None:
         super().check(data)

@@ -19,7 +19,6 @@ from dashboard.lesson.definition import Settings
 from dashboard.lesson.display import plain
 from dashboard.lesson.source import LOST_FILE, Source
 from dashboard.sources import data_tab
-from dashboard.sources.gallery import SMS, message_numbers, messages
 from dashboard.sources.rare import RARE, against_the_rest, choose_rare
 from dashboard.sources.tables import Columns
 from dashboard.text import count
@@ -28,6 +27,7 @@ from mlalgos import InputError
 if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit
 
+SMS = "sms"
 MAX_TEXTS, MAX_LENGTH = 10_000, 1_000
 NEEDS = f"a column of text, and another with 2 to {MAX_CLASSES} classes"
 
@@ -39,10 +39,8 @@ class Texts:
     classes: tuple[str, str]
 
 
-@cache
 def bundled() -> Dataset:
-    sms = message_numbers()
-    return Dataset(SMS, sms.name, pd.DataFrame(), sms.labels, sms.noun, sms.notes, messages())
+    return datasets.bundled(SMS)
 
 
 def whole(dataset: Dataset) -> pd.DataFrame:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,17 +26,7 @@ if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit
 
 NO_CLASS = "(no classes)"
-MNIST = "MNIST digits"
 MOST_CELLS = 800_000  # a wider table gives fewer rows
-
-
-@cache
-def mnist() -> Dataset:
-    with np.load(datasets.FOLDER / "mnist.npz") as file:
-        pixels, digits = file["images"][:2000].reshape(2000, -1).copy(), file["digits"][:2000]
-    table = pd.DataFrame(pixels, columns=[f"pixel_{row}_{column}" for row, column in np.ndindex(28, 28)])
-    credit = "Real handwriting (LeCun and Cortes), CC BY-SA 3.0."
-    return Dataset("mnist", MNIST, table, {"Digit": pd.Categorical(digits.astype(str))}, "digit", (credit,))
 
 
 class Features(Sample):
@@ -64,15 +53,6 @@ class Unlabelled(Tables):
 
     def offered(self) -> list[str]:
         return list(self.sets)
-
-    def names(self) -> dict[str, str]:
-        return {key: MNIST if key == "mnist" else datasets.NAMES[key] for key in self.sets}
-
-    def dataset(self, settings: Settings, upload: Dataset | None) -> Dataset:
-        if settings["data"] == UPLOAD and upload and self.suits(upload):
-            return upload
-        key = self.offered()[0] if settings["data"] == UPLOAD else settings["data"]
-        return mnist() if key == "mnist" else datasets.bundled(key)
 
     def read(self, data: bytes, name: str) -> Dataset:
         if not self.suits(dataset := datasets.uploaded(data, name)):
