@@ -40,7 +40,7 @@ def main(words: list[str] | None = None) -> None:
     package = Path(__file__).resolve().parent
     installed = package / "_app" / "app.py"
     app = installed if installed.exists() else package.parent / "app.py"
-    arguments = ["run", str(app), f"--server.address={address}", "--server.fileWatcherType=none"]
+    arguments = ["run", str(app), f"--server.address={address}"]
     if port is not None:
         arguments.append(f"--server.port={port}")
     if options.no_browser:
