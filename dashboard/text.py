@@ -14,6 +14,7 @@ SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 def number(value: float, digits: int = 4) -> str:
     """A few significant digits, and never fewer than the whole part: 0.1235, 12,346, 1.235×10⁹."""
+    value = float(value)  # NumPy's own numbers are slower to spell
     if value == 0 or not isfinite(value):
         return "0" if value == 0 else "∞" if value > 0 else "−∞" if value < 0 else "undefined"
     magnitude = floor(log10(abs(value)))
@@ -51,6 +52,16 @@ def weighted_sum(theta: Iterable[float], names: Sequence[str], most: int = 9) ->
     intercept, *slopes = theta
     terms = [f"{plus(weight)} {name}" for weight, name in zip(slopes, names, strict=True)]
     return " ".join([number(intercept), *terms[:most], *["+ …"] * (len(terms) > most)])
+
+
+def term_names(terms: Sequence[tuple[int, ...]]) -> list[str]:
+    """The term (0, 0, 1) is x₁²x₂. A lone feature is plain x."""
+    several = any(any(term) for term in terms)
+
+    def factor(j: int, power: int) -> str:
+        return "x" + subscript(j + 1) * several + superscript(power) * (power > 1)
+
+    return ["".join(factor(j, term.count(j)) for j in sorted(set(term))) for term in terms]
 
 
 def in_units(symbol: str, name: str, origin: float, unit: float) -> str:

@@ -1,5 +1,6 @@
 """The array types of the formulas, and the checks that input passes on its way to them."""
 
+from math import isfinite
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,7 +26,7 @@ def as_floats(values: ArrayLike, name: str) -> Matrix:
     if array.size == 0:
         raise InputError(f"{name} is empty: it needs at least one row and one column.")
     flat = array.ravel(order="K")
-    if not np.isfinite(np.vdot(flat, flat)):  # one quick pass finds all three faults
+    if not isfinite(np.vdot(flat, flat)):  # one quick pass finds all three faults
         if np.isfinite(flat).all():
             raise InputError(f"{name} holds numbers too large to square. Change their units.")
         raise InputError(f"{name} holds NaN or infinity. Leave those rows out, or fill them in.")

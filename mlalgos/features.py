@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from math import comb
+from math import comb, log10
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from mlalgos.arrays import InputError, Matrix, Vector, require_choice, require_n
 from mlalgos.estimator import Transformer
 
 MAX_POLYNOMIAL_VALUES = 250_000_000  # 2 GB
+LARGEST_EXPONENT = 148  # of ten: the squares of that many such values can still be added up
 
 
 def with_ones(X: Matrix) -> Matrix:
@@ -22,19 +23,23 @@ def with_ones(X: Matrix) -> Matrix:
 def centre(X: Matrix) -> tuple[Matrix, Vector]:
     """X − μ, and μ. Measuring from the first row makes a constant column exactly 0."""
     offsets = X - X[0]
-    mean_offset = np.ones(len(X)) @ offsets / len(X)
+    mean_offset = np.ones(len(X)).dot(offsets) / len(X)
     offsets -= mean_offset
     return offsets, X[0] + mean_offset
 
 
 def mean_and_spread(X: Matrix, method: str = "std", ddof: int = 0) -> tuple[Vector, Vector]:
     """μ and s for each column: s is the standard deviation, or the range max − min."""
-    deviations, mu = centre(X)
+    m, ones = len(X), np.ones(len(X))
+    rough = ones.dot(X) / m
+    deviations = X - rough
+    round_off = ones.dot(deviations) / m  # 0 on paper
+    mu = rough + round_off
     if method == "range":
         s = X.max(axis=0) - X.min(axis=0)
     else:
-        squares = np.einsum("ij,ij->j", deviations, deviations)  # Σᵢ (xⱼ⁽ⁱ⁾ − μⱼ)²
-        s = np.sqrt(squares / max(len(X) - ddof, 1))
+        squares = np.einsum("ij,ij->j", deviations, deviations) - m * round_off**2  # Σᵢ (xⱼ⁽ⁱ⁾ − μⱼ)²
+        s = np.sqrt(np.maximum(squares, 0) / max(m - ddof, 1))
     varies = s > np.finfo(float).eps * np.abs(mu)  # by more than its last digit
     return mu, np.where(varies, s, 1.0)
 
@@ -137,8 +142,8 @@ class PolynomialFeatures(Transformer):
 
     def transform(self, X: ArrayLike) -> Matrix:
         """The new features, one column for each of `terms_`."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            new = polynomial(self._like_training(X), self.terms_)
-        if not np.isfinite(np.vdot(new.T, new.T)):
+        examples = self._like_training(X)
+        largest = max(examples.max(), -examples.min(), 1)  # no term exceeds this to the power of the degree
+        if self.degree * log10(largest) > LARGEST_EXPONENT:
             raise InputError(f"X to the power {self.degree} is too large to work with. Scale X first.")
-        return new
+        return polynomial(examples, self.terms_)

@@ -12,6 +12,7 @@ from mlalgos.features import centre
 Solver: TypeAlias = Callable[[Vector, Vector], Vector]
 
 ALIKE = 1e-7  # solving through XᵀX is sound while its smallest eigenvalue is at least this share of its largest
+DISTINCT = 1e-3  # and above this share it needs no second pass
 
 
 def normal_matrix(X: Matrix, lam: float = 0.0) -> Matrix:
@@ -28,34 +29,40 @@ def normal_equation(X: Matrix, y: Vector, lam: float = 0.0) -> Vector:
 
 def least_squares(features: Matrix, y: Vector, lam: float = 0.0) -> Vector:
     """The normal equation's θ, keeping the digits that forming XᵀX can lose. Takes no column of ones."""
-    mu = np.ones(len(y)) @ features / len(y)
-    solve = quick_solver(features, mu, lam) or careful_solver(features, lam)
-    intercept, slopes = y.mean(), np.zeros(len(mu))
-    residuals = y - intercept
-    for first in (True, False):  # fitting the residuals a second time wins back most of the round-off
-        change = solve(residuals - residuals.mean(), slopes)
-        intercept += residuals.mean() - mu @ change  # the best line passes through the means
-        slopes += change
-        if first:
-            residuals = y - (features @ slopes + intercept)
-    return np.append(intercept, slopes)
+    m = len(y)
+    mu = np.ones(m).dot(features) / m
+    solve, precise = quick_solver(features, mu, lam) or (careful_solver(features, lam), False)
+    theta = np.zeros(len(mu) + 1)
+
+    def fit(residuals: Vector) -> None:
+        mean = residuals.sum() / m
+        change = solve(residuals - mean, theta[1:])
+        theta[0] += mean - mu.dot(change)  # the best line passes through the means
+        theta[1:] += change
+
+    fit(y)
+    if not precise:  # fitting what is left over wins back most of the round-off
+        fit(y - (features.dot(theta[1:]) + theta[0]))
+    return theta
 
 
-def quick_solver(X: Matrix, mu: Vector, lam: float) -> Solver | None:
-    """Solves through XᵀX, unless the columns are so alike that this would lose half the digits."""
+def quick_solver(X: Matrix, mu: Vector, lam: float) -> tuple[Solver, bool] | None:
+    """Solves through XᵀX, and says if a dozen digits survive. None if the columns are so alike that half are lost."""
     m, n = X.shape
     if m <= n and lam == 0:
         return None
-    gram = X.T @ X + lam * np.eye(n)
-    length = np.sqrt(gram.diagonal())
+    gram = X.T @ X
+    gram.flat[:: n + 1] += lam  # along the diagonal
+    length = np.sqrt(gram.diagonal())[:, None]
     if not length.all():
         return None
-    centred = gram - m * np.outer(mu, mu)
-    eigenvalues, V = np.linalg.eigh(centred / np.outer(length, length))
-    if eigenvalues[0] < ALIKE * max(eigenvalues[-1], 1):
+    centred = gram - m * mu[:, None] * mu
+    eigenvalues, V = np.linalg.eigh(centred / (length * length.T))
+    share = eigenvalues[0] / max(eigenvalues[-1], 1)
+    if share < ALIKE:
         return None
-    V = V / length[:, None]
-    return lambda residuals, theta: V @ ((residuals @ X - lam * theta) @ V / eigenvalues)
+    V = V / length
+    return lambda residuals, theta: V.dot((residuals.dot(X) - lam * theta).dot(V) / eigenvalues), share > DISTINCT
 
 
 def careful_solver(features: Matrix, lam: float) -> Solver:

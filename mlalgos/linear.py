@@ -17,27 +17,35 @@ from mlalgos.steps import History, Step, record
 
 def hypothesis(theta: Vector, X: Matrix) -> Vector:
     """h(x) = θᵀx, for every example at once."""
-    return X @ theta
+    return X.dot(theta)
 
 
 def cost(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> float:
     """J(θ) = 1/2m Σ (h(x) − y)² + λ/2m Σⱼ₌₁ θⱼ²"""
     error = hypothesis(theta, X) - y
     m = len(y)
-    return float(error @ error) / (2 * m) + penalty(theta, lam, m)
+    return float(error.dot(error)) / (2 * m) + penalty(theta, lam, m)
 
 
 def penalty(theta: Vector, lam: float, m: int) -> float:
     """λ/2m Σⱼ₌₁ θⱼ²: every parameter but θ₀ pays for its size."""
-    return lam / (2 * m) * float(theta[1:] @ theta[1:]) if lam else 0.0
+    return lam / (2 * m) * float(theta[1:].dot(theta[1:])) if lam else 0.0
+
+
+def cost_and_gradient(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> tuple[float, Vector]:
+    """J(θ), and from the same errors ∂J/∂θⱼ = 1/m Σ (h(x) − y) xⱼ + λ/m θⱼ, with no λ term for θ₀."""
+    error = hypothesis(theta, X) - y
+    m = len(y)
+    J, gradient = float(error.dot(error)) / (2 * m), error.dot(X) / m
+    if lam:
+        J += penalty(theta, lam, m)
+        gradient[1:] += lam / m * theta[1:]
+    return J, gradient
 
 
 def gradient(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> Vector:
-    """∂J/∂θⱼ = 1/m Σ (h(x) − y) xⱼ + λ/m θⱼ, with no λ term for θ₀."""
-    slopes = (hypothesis(theta, X) - y) @ X
-    if lam:
-        slopes[1:] += lam * theta[1:]
-    return slopes / len(y)
+    """∇J alone."""
+    return cost_and_gradient(theta, X, y, lam)[1]
 
 
 def largest_stable_rate(X: Matrix, lam: float = 0.0) -> float:
@@ -59,13 +67,13 @@ def is_flat(features: Matrix, y: Vector, tol: float) -> Callable[[Step], bool]:
     """
     mu, s = mean_and_spread(features)
     mu, s = np.append(0, mu), np.append(1, s)
-    limit = (tol * (y.std() if np.ptp(y) > 0 else abs(y[0]) or 1.0)) ** 2
+    limit = tol * float(y.std() if np.ptp(y) > 0 else abs(y[0]) or 1.0)
 
     def settled(step: Step) -> bool:
-        if step.gradient[0] ** 2 > limit:  # the usual case, and quick to see
+        if abs(step.gradient[0]) > limit:  # the usual case, and quick to see
             return False
         scaled = (step.gradient - mu * step.gradient[0]) / s
-        return bool(scaled @ scaled <= limit)
+        return bool(scaled.dot(scaled) <= limit * limit)
 
     return settled
 
@@ -115,16 +123,16 @@ class LinearRegression(Model):
         theta = least_squares(features, y, self.lam)
         # Taking θ₀ off y gives the same errors as a column of ones, without copying X to add one.
         J = cost(theta[1:], features, y - theta[0]) + penalty(theta, self.lam, len(y))
-        minimum = Step(theta, J, gradient=np.zeros_like(theta))
-        return record(iter([minimum]), 0, lambda _: True), ""
+        return History.at_once(Step(theta, J, gradient=np.zeros_like(theta)), "converged"), ""
 
     def _solve_on_paper(self, features: Matrix, y: Vector) -> tuple[History, str]:
         X, lam = with_ones(features), self.lam
         theta = normal_equation(X, y, lam)
-        step = Step(theta, cost(theta, X, y, lam), gradient(theta, X, y, lam))
-        history = record(iter([step]), 0, is_flat(features, y, 1e-6))
+        step = Step(theta, *cost_and_gradient(theta, X, y, lam))
+        if is_flat(features, y, 1e-6)(step):
+            return History.at_once(step, "converged"), ""
         advice = "Round-off in XᵀX spoilt θ. Scale the features, or use the direct solver."
-        return history, "" if history.status == "converged" else advice
+        return History.at_once(step, "unconverged"), advice
 
     def _descend(self, features: Matrix, y: Vector) -> tuple[History, str]:
         require_number("n_steps", self.n_steps, least=0, whole=True)
@@ -137,7 +145,7 @@ class LinearRegression(Model):
             raise InputError(f"start needs {X.shape[1]} numbers, θ₀ first, but it has {start.size}.")
 
         def objective(theta: Vector) -> tuple[float, Vector]:
-            return cost(theta, X, y, lam), gradient(theta, X, y, lam)
+            return cost_and_gradient(theta, X, y, lam)
 
         self.learning_rate_ = alpha
         history = record(LOOPS[self.solver](objective, start, alpha), self.n_steps, is_flat(features, y, self.tol))

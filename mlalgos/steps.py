@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from math import isfinite
+from math import isfinite, log2
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -34,6 +34,11 @@ class History:
     gradient: Matrix
     status: Status
     noisy: bool = False  # J was expected to wobble, as it does with mini-batches
+
+    @classmethod
+    def at_once(cls, step: Step, status: Status) -> "History":
+        """The run of a solver that takes no steps."""
+        return cls(np.zeros(1, int), step.theta[None], np.array([step.cost]), step.gradient[None], status)
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -76,8 +81,8 @@ def record(loop: Iterator[Step], n_steps: int, settled: Callable[[Step], bool], 
             raise InputError("The cost at the starting point is too large to compute.")
         # Every early step is kept, and later ones ever more sparsely: those whose number has
         # few significant bits. Memory then grows with the logarithm of the run's length.
-        bits = int(np.clip(20 - np.log2(start.theta.size), 4, 11))
-        t, kept = 0, {0: start}
+        bits = min(max(int(20 - log2(start.theta.size)), 4), 11)
+        t, kept, ceiling = 0, {0: start}, BLOW_UP * abs(start.cost)
         while not settled(step):
             following = next(loop, None) if t < n_steps else None
             if following is None:
@@ -86,9 +91,9 @@ def record(loop: Iterator[Step], n_steps: int, settled: Callable[[Step], bool], 
                 status = "diverged"
                 break
             t, step = t + 1, following
-            if t.bit_length() <= bits or t % (1 << (t.bit_length() - bits)) == 0:
+            if t >> bits == 0 or t % (1 << (t.bit_length() - bits)) == 0:
                 kept[t] = step
-            if step.cost > BLOW_UP * abs(start.cost):
+            if step.cost > ceiling:
                 status = "diverged"
                 break
         else:

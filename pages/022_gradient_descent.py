@@ -25,7 +25,7 @@ from dashboard.text import count, number, percent, subscript, tex, tex_matrix
 from mlalgos import LinearRegression
 from mlalgos.features import round_units, with_ones
 from mlalgos.landscape import Bowl, two_valleys
-from mlalgos.linear import cost, gradient, hypothesis, largest_stable_rate
+from mlalgos.linear import cost_and_gradient, hypothesis, largest_stable_rate
 from mlalgos.optimizers import gradient_descent, one_after_the_other
 from mlalgos.steps import History, record
 
@@ -343,7 +343,7 @@ LESSON = Lesson(
     code=lambda t: (
         [two_valleys, gradient_descent]
         if t["curve"] == "valleys"
-        else [hypothesis, cost, gradient, one_after_the_other if t["slip"] else gradient_descent]
+        else [hypothesis, cost_and_gradient, one_after_the_other if t["slip"] else gradient_descent]
     ),
     numbers=numbers,
     table=table,

@@ -18,7 +18,7 @@ from mlalgos import InputError, LinearRegression, Scaler
 from mlalgos.arrays import Vector
 from mlalgos.features import mean_and_spread, scale, with_ones
 from mlalgos.landscape import Bowl
-from mlalgos.linear import gradient
+from mlalgos.linear import cost_and_gradient
 from mlalgos.optimizers import gradient_descent
 
 STEPS = 500
@@ -253,7 +253,7 @@ LESSON = Lesson(
     ],
     maths=maths,
     slip="A new example must be scaled too, and with the training set's μ and s, not with its own.",
-    code=lambda _: [mean_and_spread, scale, gradient, gradient_descent],
+    code=lambda _: [mean_and_spread, scale, cost_and_gradient, gradient_descent],
     numbers=numbers,
     table=table,
 )

@@ -1,5 +1,6 @@
 """Plotly traces and axes in the house style, as plain dicts, which are far quicker than figure objects."""
 
+from functools import lru_cache
 from math import ceil, floor
 from typing import Any
 
@@ -50,18 +51,22 @@ def axis(title: str, limits: tuple[float, float], *, log: bool = False, **more: 
     """An axis always has limits, so that it holds still while a film plays."""
     spec = {"title": {"text": for_plotly(title)}, "range": list(limits), "type": "linear", **more}
     if log:
-        low, high = np.log10(limits)
+        low, high = np.log10(limits).tolist()
         digits = (1, 1.5, 2, 3, 5, 7) if high - low < 0.9 else (1, 2, 5) if high - low < 2.2 else (1,)
-        decades = range(floor(low), ceil(high) + 1, 1 + int(high - low) // 6)
-        ticks = [digit * 10.0**decade for decade in decades for digit in digits]
-        labels = [("10⁶" if tick == 1e6 else number(tick).removeprefix("1×")) for tick in ticks]
-        spec |= {"type": "log", "range": [low, high], "tickvals": ticks, "ticktext": labels}
+        ticks, labels = log_ticks(range(floor(low), ceil(high) + 1, 1 + int(high - low) // 6), digits)
+        spec |= {"type": "log", "range": [low, high], "tickvals": list(ticks), "ticktext": list(labels)}
     return spec
+
+
+@lru_cache(maxsize=256)
+def log_ticks(decades: range, digits: tuple[float, ...]) -> tuple[list[float], list[str]]:
+    ticks = [digit * 10.0**decade for decade in decades for digit in digits]
+    return ticks, [("10⁶" if tick == 1e6 else number(tick).removeprefix("1×")) for tick in ticks]
 
 
 def span(*values: ArrayLike, pad: float = 0.07) -> tuple[float, float]:
     """Limits that hold all the values, with a margin."""
     every = np.concatenate([np.ravel(v) for v in values]).astype(float)
-    low, high = float(np.nanmin(every)), float(np.nanmax(every))
+    low, high = float(np.fmin.reduce(every)), float(np.fmax.reduce(every))  # these pass over NaN
     margin = pad * (high - low) if high - low > 1e-12 * abs(high) else abs(high) / 4 or 1.0
     return low - margin, high + margin
