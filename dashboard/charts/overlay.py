@@ -26,7 +26,7 @@ def overlaid(panels: Sequence[Panel], frame: int, earlier: Sequence[Panel], then
         if share_axes(panel, old) and (ghosts := ghosts_of(old, panel)):
             merged[k] = with_ghosts(panels[k], ghosts, old.layout)
     if any(new is not old for new, old in zip(merged, panels, strict=True)):
-        return merged
+        frozen = [old for old in frozen if "images" in old.layout]
     drawn = {wire.dumps([panel.traces, panel.layout]) for panel in now}
     other = [old for old in frozen if wire.dumps([old.traces, old.layout]) not in drawn]
     return [*merged, *(replace(old, title=f"Pinned: {old.title}") for old in other[:1])]

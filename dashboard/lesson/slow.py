@@ -1,7 +1,7 @@
 """Lessons with a slow first part, such as training, which must not be redone for every small change."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -22,6 +22,7 @@ class SlowLesson(Lesson[R]):
     prepare: Callable[..., Any]
     button: str = ""  # if it has a label, changes to the controls of `prepare` wait for it
     quick: Callable[[Settings], bool] = lambda _: False  # settings that need neither the button nor a queue
+    held: Sequence[str] = ()  # settings that wait for the button even then
 
     @cached_property
     def named(self) -> Mapping[str, Any]:
@@ -35,8 +36,10 @@ class SlowLesson(Lesson[R]):
         return {name: value for name, value in super().arguments(settings).items() if name not in self.named}
 
     def waits_for(self, name: str, settings: Settings) -> str:
-        of_data = self.source and any(control.name == name for control in self.source.controls)  # chosen in another tab
-        return self.button if name in self.named and not of_data and not self.quick(settings) else ""
+        if name in self.held:
+            return self.button
+        slow = name in self.beside or (name in self.named and name in self.in_rail)
+        return self.button if slow and not self.quick(settings) else ""
 
     def prepared(self, key: str, data: Callable[[], list[Any]], settings: Settings, owner: str) -> Any:
         """The result of `prepare`: one that was kept, or else a new one when its turn comes."""

@@ -9,6 +9,8 @@ import numpy as np
 
 from dashboard.stage.scene import Each, Fill, Follow, Handle, Trail
 
+NARROW = {"B": "u1", "f": "<f4"}  # uint8 and float32 travel as they are, and all else as float64
+
 
 def dumps(part: Any) -> bytes:
     return json.dumps(part, default=plain, separators=(",", ":"), allow_nan=False, ensure_ascii=False).encode()
@@ -18,7 +20,7 @@ def plain(value: Any) -> Any:
     match value:
         case np.ndarray() if value.ndim and value.dtype.kind in "fiu":
             # Raw bytes are quicker to write than digits, and can hold the NaN that breaks a line.
-            array = np.ascontiguousarray(value, dtype="u1" if value.dtype == np.uint8 else "<f8")
+            array = np.ascontiguousarray(value, dtype=NARROW.get(value.dtype.char, "<f8"))
             return {
                 "$array": b64encode(array.tobytes()).decode(),
                 "shape": array.shape,

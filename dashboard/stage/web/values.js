@@ -12,7 +12,7 @@ export function unpack(value, recolour) {
   const text = atob(value.$array)
   const bytes = new Uint8Array(text.length)
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i)
-  return nest(value.bytes === 1 ? bytes : new Float64Array(bytes.buffer), value.shape)
+  return nest(value.bytes === 1 ? bytes : Float64Array.from(new (value.bytes === 4 ? Float32Array : Float64Array)(bytes.buffer)), value.shape)
 }
 
 function nest(flat, [count, ...rest]) {
