@@ -14,7 +14,6 @@ from dashboard.intake import datasets
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.limits import MAX_COLUMNS
 from dashboard.intake.sample import Sample, take
-from dashboard.intake.upload import UPLOAD
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.source import UNPACKING, packed
 from dashboard.sources.tables import Tables
