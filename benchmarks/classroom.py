@@ -1,6 +1,6 @@
 """A class on one server, over loopback: python -m benchmarks.classroom [lone] [crowd] [heavy] [rush] [--minutes N]
 
-lone   one visitor goes through every lesson, changing controls to random values
+lone   one visitor goes through every lesson, changing controls to random values (benchmarks.lessons has the details)
 crowd  100 visitors, spread over the lessons, each change a control every 5 s
 heavy  the same, while one more runs the model doctor on 50,000 rows and another reads photos
 rush   100 visitors open one lesson at once, here and in the plain Streamlit app
@@ -12,7 +12,6 @@ import argparse
 import asyncio
 import io
 import random
-import sys
 import tempfile
 from collections import Counter, defaultdict
 from contextlib import suppress
@@ -23,55 +22,31 @@ import pandas as pd
 import psutil
 from PIL import Image
 
+from benchmarks.lessons import LESSONS, OURS, server_seconds, summary, tour
 from benchmarks.pages import PLAIN
 from benchmarks.visitor import Visitor
-from dashboard import course
 from tests.serving import ROOT, serve
 
-OURS = [sys.executable, "-m", "streamlit", "run", "app.py", *PLAIN[5:]]
-LESSONS = [entry.lesson.slug for entry in course.lessons()]
 VISITORS, PERIOD = 100, 5
 SLOW = Counter()
-
-
-def server_processes():
-    return psutil.Process().children(recursive=True)
 
 
 def server_megabytes():
     """With any worker processes."""
     total = 0
-    for process in server_processes():
+    for process in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):
             total += process.memory_info().rss
     return total / 1e6
 
 
-def server_seconds():
-    return sum(server_processes()[0].cpu_times()[:2])
-
-
-def summary(seconds):
-    median, p95, most = 1000 * np.percentile(seconds, [50, 95, 100])
-    return f"median {median:,.0f} ms, p95 {p95:,.0f} ms, slowest {most:,.0f} ms, of {len(seconds):,}"
-
-
 async def lone(address, lessons):
-    rng, changes, training, costs = random.Random(0), [], [], []
-    await Visitor(address).open()
-    print(f"{'':30}{'first open':>12}{'a change':>10}{'server CPU':>12}  (ms; means of {VISITORS // 8})")
-    for lesson in lessons:
-        visitor = Visitor(address, lesson)
-        opening, before = await visitor.open(), server_seconds()
-        changes += (own := [await visitor.change_a_control(rng) for _ in range(VISITORS // 8)])
-        costs.append((server_seconds() - before) / len(own))
-        print(f"{lesson:30}{1000 * opening:12,.0f}{1000 * np.mean(own):10,.0f}{1000 * costs[-1]:12,.0f}", flush=True)
-        training += filter(None, [await visitor.press_to_train()])
-        await visitor.socket.close()
-        assert not visitor.errors, visitor.errors
-    print(f"A lone visitor's changes: {summary(changes)}; mean server CPU {1000 * np.mean(costs):.0f} ms")
-    if training:
+    """Returns the p95 of the changes."""
+    tours = [each async for each in tour(address, lessons)]
+    print(f"Changes: {summary(changes := [seconds for each in tours for seconds in each.changes])}")
+    if training := [each.training for each in tours if each.training]:
         print(f"Training on a button: {summary(training)}")
+    return np.percentile(changes, 95)
 
 
 async def student(visitor, rng, end, times):
@@ -129,6 +104,7 @@ async def crowd(address, lessons, minutes, heavy=False):
     print("Changes that took over a second:", dict((+SLOW).most_common(8)) or "none")
     SLOW.clear()
     print("Errors:", [error for visitor in visitors for error in visitor.errors] or "none")
+    return np.percentile(times["Changes"], 95)
 
 
 async def rush(address, lesson):
@@ -145,16 +121,18 @@ def main():
     parser.add_argument("parts", nargs="*", default=["lone", "crowd", "heavy", "rush"])
     parser.add_argument("--minutes", type=float, default=2, help="of the crowd's changes")
     parser.add_argument("--lessons", nargs="+", default=LESSONS)
-    options = parser.parse_args()
+    options, alone = parser.parse_args(), None
     for part in options.parts:
         print(f"\n== {part}", flush=True)
         with serve(OURS) as address:
             if part == "rush":
                 ours = asyncio.run(rush(address, "gradient_descent"))
             elif part == "lone":
-                asyncio.run(lone(address, options.lessons))
+                alone = asyncio.run(lone(address, options.lessons))
             else:
-                asyncio.run(crowd(address, options.lessons, options.minutes, heavy=part == "heavy"))
+                p95 = asyncio.run(crowd(address, options.lessons, options.minutes, heavy=part == "heavy"))
+                if alone:
+                    print(f"The p95 of the changes is {p95 / alone:.1f}× a lone visitor's")
         if part == "rush":
             with tempfile.TemporaryDirectory() as empty, serve(PLAIN, cwd=empty) as address:
                 plain = asyncio.run(rush(address, ""))

@@ -25,6 +25,7 @@ def main():
     parser.add_argument("families", nargs="*", default=FAMILIES)
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
     options, ratios = parser.parse_args(), defaultdict(list)
+    by_job = defaultdict(lambda: defaultdict(list))
     print("| job | size | data | ours, ms | peer, ms | ratio |\n|---|---|---|--:|--:|--:|")
     for family in options.families:
         jobs = import_module(f"benchmarks.jobs.{family}").jobs
@@ -32,8 +33,12 @@ def main():
             for job in (job for size in options.sizes for job in jobs(size)):
                 ours, theirs = compare(job)
                 ratios[job.kind, job.size].append(theirs / ours)
+                by_job[job.name][job.size].append(times_as_fast(theirs / ours))
                 cells = job.name, job.size, job.data, f"{1000 * ours:.2f}", f"{1000 * theirs:.2f}"
                 print(f"| {' | '.join(cells)} | {times_as_fast(theirs / ours)} |", flush=True)
+    print(f"\n| job | {' | '.join(SIZES)} |\n|---|--:|--:|--:|")
+    for name, by_size in by_job.items():
+        print(f"| {name} | {' | '.join(', '.join(by_size[size]) for size in SIZES)} |")
     print()
     for kind, size in ((kind, size) for kind in (FIT, SWEEP) for size in SIZES if ratios[kind, size]):
         found = ratios[kind, size]

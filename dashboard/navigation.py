@@ -7,13 +7,15 @@ app.py. Every page therefore ends by calling `main` too, and its URL is its file
 import gc
 from functools import cache, partial
 from pathlib import Path
+from threading import Thread
 
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from dashboard import course
 from dashboard.hosting import memory, turns
-from dashboard.lesson import frame
+from dashboard.lesson import frame, trials
+from dashboard.lesson.slow import SlowLesson
 
 STYLE = f"<style>{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>"
 ICON = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
@@ -36,6 +38,15 @@ def set_up_the_process() -> None:
     memory.share_one_heap()
     course.entries()
     gc.freeze()  # what has been imported stays for good, so the collector need not keep looking through it
+    Thread(target=train_ahead, daemon=True).start()
+
+
+def train_ahead() -> None:
+    """The runs that slow lessons open on, made while nobody is waiting for anything else."""
+    for entry in course.lessons():
+        if isinstance(entry.lesson, SlowLesson):
+            turns.stand_aside(60)
+            trials.run(entry.lesson, entry.lesson.defaults)
 
 
 def page(entry: course.Entry) -> "st.Page":

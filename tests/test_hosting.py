@@ -58,6 +58,21 @@ def test_slow_work_outlasts_a_flood_of_quick_results():
     assert store.look("0") is None
 
 
+def test_a_favoured_result_outlasts_slower_ones_and_still_makes_way_for_files():
+    store = Store(12)
+    store.get("opening", lambda: megabytes(1))
+    store.favour("opening")
+    for k in range(30):
+        store.get(str(k), lambda: megabytes(0.2))
+    assert store.look("opening") is not None
+    leases = [store.lease(6 * MEGABYTE) for _ in range(2)]
+    assert store.look("opening") is None
+    leases.clear()
+    for k in range(30):
+        store.get(str(k), lambda: megabytes(0.2))
+    assert (store.look("0"), store.look("28") is None) == (None, False)
+
+
 def test_a_file_s_results_are_its_owner_s_alone_and_go_with_it():
     store = Store(10)
     lease = store.lease(MEGABYTE, "one")

@@ -10,6 +10,7 @@ import weakref
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 from threading import Lock, RLock
 from types import ModuleType
 from typing import Any, TypeVar
@@ -103,6 +104,12 @@ class Store:
                 self._keep(key, Entry(value, parts, max(seconds, 1e-3) / max(sum(parts.values()), 10_000), owner))
         return value
 
+    def favour(self, key: str) -> None:
+        """A shared result stays until files need its room."""
+        with self._lock:
+            if entry := self._entries.get(("", key)):
+                entry.worth = entry.priority = inf
+
     def lease(self, size: int, owner: str = "", share: float = 0.5) -> Lease:
         """Raises InputError if that is more than one visitor's share of the budget, or more than is free."""
         if self.leased + size > self.budget:
@@ -130,7 +137,8 @@ class Store:
     def _make_room(self) -> None:
         while self._entries and self.cached > min(self.budget // 6, self.budget - self.leased):
             key = min(self._entries, key=lambda key: self._entries[key].priority)
-            self._clock = self._entries[key].priority
+            if (priority := self._entries[key].priority) < inf:
+                self._clock = priority
             self._drop(key)
 
     def _tidy(self) -> None:

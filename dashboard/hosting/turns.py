@@ -65,15 +65,13 @@ def stand_aside(seconds: float) -> None:
 
 @contextmanager
 def progress() -> Iterator[Report]:
-    """A bar that lasts as long as the work. Outside a visit, as in a test, there is nobody to tell."""
-    if get_script_run_ctx(suppress_warning=True) is None:
-        yield lambda share, words: None
-        return
-    bar, drawn, resumed = st.empty(), 0.0, time.monotonic()
+    """A bar that lasts as long as the work. Outside a visit there is nobody to tell, but the work still pauses."""
+    bar = st.empty() if get_script_run_ctx(suppress_warning=True) else None
+    drawn, resumed = 0.0, time.monotonic()
 
     def report(share: float, words: str) -> None:
         nonlocal drawn, resumed
-        if (now := time.monotonic()) - drawn > REDRAW_SECONDS:
+        if (now := time.monotonic()) - drawn > REDRAW_SECONDS and bar:
             drawn = now
             bar.progress(min(share, 1.0), words, width=320)  # and here Streamlit stops a job that nobody wants now
         stand_aside(min(4 * (now - resumed), LONGEST_PAUSE))
@@ -82,7 +80,8 @@ def progress() -> Iterator[Report]:
     try:
         yield report
     finally:
-        bar.empty()
+        if bar:
+            bar.empty()
 
 
 class Lane:

@@ -31,7 +31,8 @@ def show(visit: Visit, run: Run, *, autoplay: bool = False) -> None:
     }
     component.mount(visit.key("stage"), staged.encoded, state, lambda actions: carry_out(visit, actions))
     if visit.sharing:
-        sharing.show(visit, visit.sharing.pop())
+        visit.sharing = False
+        sharing.show(visit, visit.shared_frame)
 
 
 def view_name(visit: Visit) -> str:
@@ -82,4 +83,5 @@ def act(visit: Visit, action: dict[str, Any]) -> None:
             if action["kind"] == "pin":
                 visit.show(pinned=visit.settings)
             else:
-                visit.sharing = [finite(action["value"]) if film and not film.sweeps else None]
+                visit.shared_frame = finite(action["value"]) if film and not film.sweeps else None
+                visit.sharing = True

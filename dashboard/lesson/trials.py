@@ -104,6 +104,8 @@ def run(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -
             prepared.append(lesson.prepared(key, inputs, settings, owner))
         except InputError as error:
             return Run(lesson, {**chosen, **arguments}, key, owner, data, None, str(error))
+        if chosen.items() <= lesson.defaults.items():
+            STORE.favour(key)  # the lesson opens on it
     key += repr(arguments)
     with turns.away() if owner else nullcontext():  # a learner's file may be far larger than any of ours
         return Run(lesson, {**chosen, **arguments}, key, owner, data, *STORE.get(key, compute, owner))

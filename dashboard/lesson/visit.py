@@ -25,7 +25,8 @@ class Visit:
         self.acknowledged = 0  # the last of the stage's actions to be carried out
         self.showing = showing.Showing()
         self.draft: Settings = {}  # changes that wait for the lesson's button
-        self.sharing: list[float | None] = []  # the frame, while the stage's request to share it is unanswered
+        self.sharing = False  # the stage has asked for the Share dialog
+        self.shared_frame: float | None = None
         self.experiment = 0
         self.guesses: dict[int, str | None] = {}
         self.own_settings = self.settings  # as they were before an experiment chose other data
