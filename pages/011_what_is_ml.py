@@ -12,7 +12,7 @@ from dashboard.charts.first_look import centres, groups, hypothesis_panel, perfo
 from dashboard.lesson import Choice, Experiment, Formula, Numbers, Toggle, Trial, Verdict
 from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.classes import Classes
-from dashboard.sources.either import HeldOut
+from dashboard.sources.held_out import HeldOut
 from dashboard.stage import Each, Film, Handle, Panel, Scene
 from dashboard.text import count, number, percent, plus, tex
 from dashboard.widgets import kinds_of_learning

@@ -14,7 +14,7 @@ from dashboard.charts.regression import data_limits, data_panel
 from dashboard.intake.datasets import AREA
 from dashboard.lesson import Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict
 from dashboard.sources.classes import Classes
-from dashboard.sources.either import TASK, Either
+from dashboard.sources.held_out import TASK, Either
 from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Film, Panel, Scene
 from dashboard.text import number, plus, tex, weighted_sum

@@ -12,8 +12,8 @@ from dashboard.charts import label, line, palette
 from dashboard.charts.regression import data_limits
 from dashboard.intake.datasets import AREA
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict
-from dashboard.sources.curves import Curved
-from dashboard.sources.either import HeldOut
+from dashboard.sources.held_out import HeldOut
+from dashboard.sources.tables import CURVED, Tables
 from dashboard.stage import Each, Film, Panel, Scene
 from dashboard.text import exact_cost, number, percent, plus, tex
 from dashboard.widgets.listed_choice import Listed
@@ -219,7 +219,7 @@ LESSON = Lesson(
     question="Which error can you believe?",
     intro="Fit every degree on one part of the data, and pick the best on a second. That winner was partly lucky, so "
     "keep a third part untouched to tell you how good it really is.",
-    source=HeldOut(Curved((AREA,), rows=50, max_rows=200), spare=1_000),
+    source=HeldOut(Tables((AREA,), CURVED, rows=50, max_rows=200), spare=1_000),
     controls=[
         Listed(
             "choose",

@@ -13,7 +13,7 @@ from dashboard.intake.datasets import AREA
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Sweep, Trial, Verdict
 from dashboard.lesson.controls import Seed
 from dashboard.lesson.slow import SlowLesson
-from dashboard.sources.curves import Curved
+from dashboard.sources.tables import CURVED, Tables
 from dashboard.stage import Each, Film, Panel, Scene
 from dashboard.text import exact_cost, number, tex
 from mlalgos import Scaler
@@ -248,7 +248,7 @@ LESSON = SlowLesson(
     question="Is the model too stiff, or too easily swayed?",
     intro="Fit one model to many small samples. A stiff model is wrong the same way each time: bias. A flexible one "
     "is wrong a new way each time: variance. Slide from one to the other.",
-    source=Curved((AREA,), rows=1_000, max_rows=1_000),
+    source=Tables((AREA,), CURVED, rows=1_000, max_rows=1_000),
     controls=[
         Choice("vary", "What to vary", "degree", {"degree": "Degree", "lam": "λ", "units": "Network size"}),
         Slider("m", "Examples in each training set, m", 30, (10, 15, 20, 30, 50, 100, 200)),

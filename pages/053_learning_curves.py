@@ -13,7 +13,7 @@ from dashboard.intake.datasets import AGE, AREA, BEDROOMS
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Sweep, Trial, Verdict, log_steps
 from dashboard.lesson.controls import Seed
 from dashboard.lesson.slow import SlowLesson
-from dashboard.sources.curves import Curved
+from dashboard.sources.tables import CURVED, Tables
 from dashboard.stage import Each, Film, Panel, Scene, Spec
 from dashboard.text import exact_cost, number, tex
 from mlalgos import InputError, LinearRegression, PolynomialFeatures, Scaler
@@ -299,7 +299,7 @@ LESSON = SlowLesson(
     question="Would more data help?",
     intro="Train on more and more examples, and plot both errors. Where a gap stays open, more data will close it. "
     "Where they have met and are still high, change the model.",
-    source=Curved((AREA, BEDROOMS, AGE), most=4, rows=1_500, max_rows=1_500),
+    source=Tables((AREA, BEDROOMS, AGE), CURVED, most=4, rows=1_500, max_rows=1_500),
     controls=[
         Choice("view", "Show", "grow", {"grow": "Growing m", "remedies": "Remedies", "race": "A race"}),
         Choice("remedy", "Remedy to try", "data", REMEDIES, when=lambda s: s["view"] == "remedies"),

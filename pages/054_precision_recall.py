@@ -10,7 +10,7 @@ from dashboard.charts.marks import axis
 from dashboard.charts.thresholds import MOST_DOTS, measures_panel, outcomes_panel, score_panel, trade_off_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict, log_steps
 from dashboard.lesson.controls import Seed
-from dashboard.sources.rare import Rare
+from dashboard.sources.classes import Rare
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, percent, tex
 from mlalgos import InputError, LogisticRegression, Scaler

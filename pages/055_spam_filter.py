@@ -229,7 +229,7 @@ LESSON = SlowLesson(
             expected="Adding numbers",
             why="Both sound sensible, and argument would not settle it. One number on the cross-validation set does. "
             "Choose “Words alone” and read the spam that it misses: much of it has a number to ring or text.",
-            flipped_by={"lam": 100, "n": 10, "rare": 1, "idea": "words"},
+            flipped_by={"lam": 100, "n": 10, "positive": 1, "idea": "words"},
         ),
         Experiment(
             question="Let the filter see words, numbers, and signs such as £ and !. Which kind of feature gets the "

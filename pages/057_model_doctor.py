@@ -11,7 +11,7 @@ from dashboard.charts.doctor import curves_panel, models_panel, remedies_panel, 
 from dashboard.lesson import Choice, Experiment, Formula, Toggle, Trial, Verdict
 from dashboard.lesson.controls import Seed
 from dashboard.lesson.slow import SlowLesson
-from dashboard.sources.whole import NAMES, TARGET, WholeTables
+from dashboard.sources.whole import TARGET, WholeTables
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import tex
 from dashboard.widgets import checkup_report
@@ -203,7 +203,7 @@ LESSON = SlowLesson(
     question="What is holding my model back, and what should I try next?",
     intro="Bring any table in the Data tab, and pick the column to predict. The doctor compares the course's models, "
     "reads the learning curves, and measures each remedy.",
-    source=WholeTables(NAMES),
+    source=WholeTables(),
     controls=[
         TARGET,
         Choice(

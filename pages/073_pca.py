@@ -10,8 +10,9 @@ from dashboard.charts.clusters import examples_panel, true_to_scale
 from dashboard.charts.marks import dots
 from dashboard.charts.palette import BEST, DATA, MODEL, OTHER
 from dashboard.charts.projection import MOST_GAPS, gaps, normalised_panel, rebuilt, through, turning_panel
+from dashboard.intake.header import NO_CLASS
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Sweep, Toggle, Trial, Verdict
-from dashboard.sources.unlabelled import NO_CLASS, Unlabelled
+from dashboard.sources.unlabelled import Unlabelled
 from dashboard.stage import Each, Film, Panel, Scene
 from dashboard.text import exact, number, plus, term, tex, tex_matrix
 from mlalgos import Scaler

@@ -13,7 +13,7 @@ from dashboard.charts.thresholds import measures_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Sweep, Trial, Verdict, log_steps
 from dashboard.lesson.controls import Seed
 from dashboard.lesson.display import plain
-from dashboard.sources.rare import Rare
+from dashboard.sources.classes import Rare
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, for_spreadsheet, number, percent, subscript, tex
 from mlalgos import InputError

@@ -9,7 +9,7 @@ from dashboard import navigation
 from dashboard.charts.anomalies import boundary_panel, histogram_panels
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Settings, Slider, Sweep, Trial, Verdict
 from dashboard.lesson.controls import Seed
-from dashboard.sources.rare import Rare
+from dashboard.sources.classes import Rare
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, number, subscript, tex, tex_matrix
 from mlalgos.anomaly import GaussianAnomalyDetector, best_epsilon, fit_multivariate, log_multivariate

@@ -18,6 +18,7 @@ from mlalgos.doctor.columns import ID_NAME
 
 FOLDER = Path(__file__).parents[2] / "sample_data"
 MAX_CLASSES = 10  # as many as can be told apart by colour and marker
+SET_ASIDE = "Set aside:"
 
 DATE = r"(?i)\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d.*"
 
@@ -29,7 +30,6 @@ class Dataset(Upload):
     table: pd.DataFrame
     labels: Mapping[str, pd.Categorical] = field(default_factory=dict)
     noun: str = "row"
-    notes: tuple[str, ...] = ()
     whole: pd.DataFrame = field(default_factory=pd.DataFrame)  # a file as it was read, with its text, dates and IDs
 
     # Every change of a setting samples the table afresh, which is far quicker without pandas.
@@ -47,6 +47,17 @@ class Dataset(Upload):
     def has_gaps(self) -> NDArray[np.bool_]:
         """For each column of numbers."""
         return np.isnan(self.values).any(axis=0)
+
+    @property
+    def reading_notes(self) -> list[str]:
+        """The notes for a lesson that uses the whole table, and so sets no column aside."""
+        return [note for note in self.notes if not note.startswith(SET_ASIDE)]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The columns of text, those with the most words first."""
+        head = self.whole.head(200)
+        return sorted(head.select_dtypes(exclude=float), key=lambda name: -head[name].str.count(r"\S+").sum())
 
 
 AREA, BEDROOMS, AGE, PRICE = "Living area (ft²)", "Bedrooms", "Age (years)", "Price ($1000s)"
@@ -87,17 +98,18 @@ def bundled(key: str) -> Dataset:
         name, noun, label, credit = FILES[key]
         table = pd.read_csv(FOLDER / f"{key}.csv")
         labels = {label: pd.Categorical(table.pop(label).astype(str))} if label else {}
-        return Dataset(key, name, one_block(table), labels, noun, (credit,))
+        return Dataset(key, name, one_block(table), labels, noun, notes=(credit,))
     if key == "mnist":
         pixels, digits = mnist()["images"][:2000].reshape(2000, -1), mnist()["digits"][:2000]
         table = pd.DataFrame(pixels, columns=[f"pixel_{i}_{j}" for i, j in np.ndindex(28, 28)], copy=False)
         credit = "Real handwriting (LeCun and Cortes), CC BY-SA 3.0."
-        return Dataset(key, NAMES[key], table, {"Digit": pd.Categorical(digits.astype(str))}, "digit", (credit,))
+        labels = {"Digit": pd.Categorical(digits.astype(str))}
+        return Dataset(key, NAMES[key], table, labels, "digit", notes=(credit,))
     if key == "sms":
         table = pd.read_csv(FOLDER / "sms.csv", dtype=str, keep_default_na=False)
         credit = "Real messages from the SMS Spam Collection (Almeida and Gómez Hidalgo), with phone numbers masked."
         labels = {"Kind": pd.Categorical(table["Kind"])}
-        return Dataset(key, NAMES[key], pd.DataFrame(), labels, "message", (credit,), table)
+        return Dataset(key, NAMES[key], pd.DataFrame(), labels, "message", table, notes=(credit,))
     if key in ("three", "blank"):
         values = [1.0, 2.0, 3.0] if key == "three" else []
         return Dataset(key, NAMES[key], pd.DataFrame({"x": values, "y": values}, dtype=float), noun="point")
@@ -121,7 +133,7 @@ def uploaded(data: bytes, name: str) -> Dataset:
     if reasons:
         listed = [f"{label} ({why}{', except as classes' * (label in labels)})" for label, why in reasons.items()]
         more = f" and {len(listed) - 12:,} more" if len(listed) > 12 else ""
-        notes.append(f"Set aside: {', '.join(listed[:12])}{more}.")
+        notes.append(f"{SET_ASIDE} {', '.join(listed[:12])}{more}.")
     usable = one_block(table.drop(columns=list(reasons)))
     return Dataset(hashlib.sha256(data).hexdigest(), name, usable, labels, notes=tuple(notes), whole=table)
 

@@ -6,6 +6,7 @@ from statistics import median_high
 
 from dashboard.intake.numbers import MISSING, looks_like_number
 
+NO_CLASS = "(no classes)"  # stands for no column in a menu, so no column may have this name
 TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b.{0,12}", re.IGNORECASE)
 UNIT = re.compile(r"[(\[].*[)\]]|[$€£¥%]|°[CF]?|(?:[kcm]?m|ft|sq\.? ?\w+)[²³23]?|[km]?g|lbs?|USD|EUR|GBP|years?")
 
@@ -67,7 +68,7 @@ def column_names(header: list[str]) -> list[str]:
     seen: Counter[str] = Counter()
     for position, cell in enumerate(header, 1):
         name = stem = " ".join(cell.split())[:200] or f"{'Unnamed' if any(header) else 'Column'} {position}"
-        while name in names:
+        while name in names or name == NO_CLASS:
             seen[stem] += 1
             name = f"{stem} ({seen[stem] + 1})"
         names[name] = None

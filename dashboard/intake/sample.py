@@ -28,7 +28,7 @@ class Sample:
 
     @property
     def features(self) -> list[str]:
-        return list(self.table.columns[:-1])
+        return self.table.columns.tolist()[:-1]
 
     @property
     def target(self) -> str:
@@ -45,32 +45,44 @@ def take(
     draws: bool = True,
 ) -> Sample:
     """Up to so many complete rows. For one seed, a larger sample holds every smaller one."""
-    y, classes = target
-    values = np.column_stack([dataset.table[list(columns[:-1])].to_numpy(), y])
-    complete = np.flatnonzero(~np.isnan(values).any(axis=1))
+    (y, classes), at = target, np.array([dataset.columns[name] for name in columns[:-1]])
+    gaps = np.isnan(y)
+    for j in at[dataset.has_gaps[at]]:
+        gaps |= np.isnan(dataset.values[:, j])
+    complete = np.flatnonzero(~gaps)
     shuffled = np.random.default_rng(seed).permutation(complete)[:rows]
-    placed = {row: at for row, at in edits if at is not None}
-    kept = shuffled[~np.isin(shuffled, [row for row, _ in edits])]
-    new = np.array(list(placed.values())).reshape(len(placed), len(columns))
+    kept = shuffled[~np.isin(shuffled, [row for row, _ in edits])] if edits else shuffled
+    placed = {row: place for row, place in edits if place is not None}
+    new = np.array(list(placed.values())).reshape(len(placed), len(columns)).T
+    names = pd.Index(columns, dtype=object)
+
+    def values_of(index: NDArray[np.int_]) -> Matrix:
+        """A row for each column, as pandas keeps them."""
+        return np.vstack([dataset.values.T[np.ix_(at, index)], y[index]])
 
     def table_of(untouched: NDArray[np.int_]) -> pd.DataFrame:
-        index = np.concatenate([untouched, list(placed)]).astype(int)
-        order = np.argsort(np.where(index < 0, len(values) - index, index))  # added rows go last
-        return pd.DataFrame(np.vstack([values[untouched], new])[order], index[order], list(columns))
+        values = values_of(index := np.sort(untouched))
+        if placed:
+            index = np.append(index, list(placed))
+            order = np.argsort(np.where(index < 0, len(y) - index, index))  # added rows go last
+            values, index = np.hstack([values, new])[:, order], index[order]
+        return pd.DataFrame(values.T, index, names, copy=False)
 
     table = table_of(kept)
     drawn = table if len(kept) <= MAX_DRAWN else table_of(kept[:MAX_DRAWN])
-    every = np.vstack([values[shuffled] if len(shuffled) else np.outer(BLANK_PAGE, np.ones(len(columns))), new])
+    every = table.to_numpy().T
+    if edits or not len(shuffled):
+        every = np.hstack([values_of(shuffled) if len(shuffled) else np.tile(BLANK_PAGE, (len(columns), 1)), new])
 
     total = count(len(complete), dataset.noun)
     parts = [f"a random {len(shuffled):,} of {total}" if len(shuffled) < len(complete) else total]
-    if not len(values):
+    if not len(y):
         parts = [count(len(table), dataset.noun)]
     elif edits:
         parts.append(f"with {count(len(edits), 'edit')} of yours")
     if draws and len(drawn) < len(table):
         parts.append(f"of which at most {len(drawn):,} are drawn")
     summary = f"{dataset.name}: {', '.join(parts)}."
-    if gaps := len(values) - len(complete):
-        summary += f" Left out {count(gaps, 'row')} with a gap."
-    return Sample(table, drawn, np.array([every.min(axis=0), every.max(axis=0)]), summary, classes)
+    if gaps.any():
+        summary += f" Left out {count(gaps.sum(), 'row')} with a gap."
+    return Sample(table, drawn, np.array([every.min(axis=1), every.max(axis=1)], float), summary, classes)

@@ -12,5 +12,6 @@ class Upload:
 
     key: str
     name: str
+    notes: tuple[str, ...] = field(default=(), kw_only=True)  # its credit, or what was assumed in reading it
     # Results are cached under this, so that not even someone with the same file shares them.
     owner: str = field(default_factory=lambda: uuid4().hex, repr=False, kw_only=True)

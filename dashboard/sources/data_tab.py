@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -12,7 +12,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from dashboard.hosting import turns
 from dashboard.hosting.memory import STORE, parts_of
 from dashboard.intake.upload import UPLOAD, Upload
-from dashboard.lesson.controls import bind
+from dashboard.lesson.controls import Report, bind
 from dashboard.lesson.definition import Settings
 from mlalgos import InputError
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit
 
 U = TypeVar("U", bound=Upload)
+LONG_MENU = 10
 WHILE_READING = 7  # times its size: what the most demanding kind of file, a table of text, takes to read
 
 
@@ -29,6 +30,20 @@ def menu(visit: Visit, label: str, names: Mapping[str, str], also: Callable[[str
     chosen = visit.settings["data"]
     binding = bind(visit.key(f"data.{visit.uploads}"), chosen, lambda key: visit.change({"data": key, **also(key)}))
     st.selectbox(label, list(names), list(names).index(chosen), names.__getitem__, filter_mode=None, **binding)
+
+
+def pick(visit: Visit, label: str, options: list[str], chosen: str, report: Report) -> None:
+    """One of some columns or classes. A long list can be searched by typing."""
+    search: Any = "fuzzy" if len(options) > LONG_MENU else None  # on a phone, that brings up the keyboard
+    binding = bind(visit.key(f"{label}.{hash(tuple(options))}"), chosen, report)
+    st.selectbox(label, options, options.index(chosen), filter_mode=search, **binding)
+
+
+def pick_several(
+    visit: Visit, label: str, options: list[str], chosen: list[str], report: Report, most: int | None = None
+) -> None:
+    binding = bind(visit.key(f"{label}.{hash(tuple(options))}"), chosen, report)
+    st.multiselect(label, options, chosen, max_selections=most, placeholder="No columns", wrap=True, **binding)
 
 
 def reseed(visit: Visit, label: str) -> None:

@@ -65,18 +65,18 @@ class Gallery(Classes):
         rows = replace(controls["rows"], label="Examples in all", when=lambda s: not crowded(s))
         return list((controls | {"data": data, "rows": rows}).values())
 
-    def dataset(self, settings: Settings, upload: Dataset | None) -> Dataset:
+    def chosen(self, settings: Settings, upload: Dataset | None) -> Dataset:
         key = settings["data"]
         if crowded(settings):
             return crowd()
         if key == SUITED:
             key = SUITS.get(settings["kernel"], "digits") if settings["compare"] == "kernels" else "digits"
-        return message_numbers() if key == SMS else super().dataset({"data": key}, upload)
+        return message_numbers() if key == SMS else super().chosen({"data": key}, upload)
 
     def load(self, settings: Settings, upload: Dataset | None) -> Sample:
         source, rows = (replace(self, max_rows=CROWD), CROWD) if crowded(settings) else (self, settings["rows"])
         data = Classes.load(source, {**settings, "points": (), "rows": rows}, upload)
-        if self.dataset(settings, upload) is not message_numbers():
+        if self.chosen(settings, upload) is not message_numbers():
             return data
         return replace(data, table=data.table.assign(Message=message_numbers().whole["Message"]))
 
@@ -91,7 +91,7 @@ class Gallery(Classes):
         return []
 
     def draw(self, visit: Visit, data: Sample) -> None:
-        chosen, dataset = visit.settings["data"], self.dataset(visit.settings, visit.upload)
+        chosen, dataset = visit.settings["data"], self.chosen(visit.settings, visit.upload)
         data_tab.menu(visit, "Data set", self.names(), lambda _: {"columns": ()})
         if chosen not in (SUITED, SMS):
             table_picker.choose_columns(self, visit, data, dataset)

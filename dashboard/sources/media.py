@@ -64,7 +64,7 @@ class Media(Photos):
         return packed("the photo" if "pixels" in data.table else data.summary.removesuffix("."), **data.table)
 
     def draw(self, visit: Visit, data: Any) -> None:
-        data_tab.menu(visit, "Photo", self.names, lambda _: {"view": "photo"})
+        data_tab.menu(visit, "Photo", self.names(), lambda _: {"view": "photo"})
         data_tab.uploader(visit, self.prompt)
         plain("A new shuffle changes the random distortions, and which digits are learnt from.", "small")
         data_tab.reseed(visit, "New shuffle")

@@ -30,6 +30,6 @@ class NoisyClasses(Classes):
 
     def load(self, settings: Settings, upload: Dataset | None) -> Sample:
         data = super().load(settings, upload)
-        if not settings["noise"] or self.dataset(settings, upload).table.empty:
+        if not settings["noise"] or self.chosen(settings, upload).table.empty:
             return data
         return replace(data, summary=f"{data.summary} Noise has changed about {settings['noise']}% of the labels.")

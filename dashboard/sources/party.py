@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -51,7 +51,8 @@ def bundled_party(key: str) -> Party:
 class Parties(Sounds):
     """A learner's sound takes the place of the first voice."""
 
-    names: Mapping[str, str] = field(default_factory=lambda: {key: name for key, (name, *_) in PAIRS.items()})
+    def names(self) -> dict[str, str]:
+        return {key: name for key, (name, *_) in PAIRS.items()}
 
     @property
     def controls(self) -> Sequence[Control]:

@@ -1,7 +1,6 @@
 """A photo as a lesson's data. `run` gets its pixels: rows × columns × (red, green, blue), from 0 to 255."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from dashboard.charts.pictures import picture_panel
 from dashboard.intake.photos import PHOTOS, Photo, bundled_photo, read_photo
@@ -12,10 +11,13 @@ from dashboard.stage import Panel
 
 @dataclass(frozen=True)
 class Photos(Shelf):
-    names: Mapping[str, str] = field(default_factory=lambda: {key: name for key, (name, _) in PHOTOS.items()})
     takes = "photo"
+    label = "Photo"
     prompt = "Your own photo: JPEG, PNG or WebP"
     imports = UNPACKING
+
+    def names(self) -> dict[str, str]:
+        return {key: name for key, (name, _) in PHOTOS.items()}
 
     def bundled(self, key: str) -> Photo:
         return bundled_photo(key)

@@ -6,57 +6,58 @@ from collections.abc import Hashable, Sequence
 from pprint import pformat
 from typing import TYPE_CHECKING
 
-import streamlit as st
-
 from dashboard.hosting.memory import STORE
-from dashboard.intake import datasets
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.ratings import HINTS, Ratings, from_table, guess_columns, movielens
-from dashboard.intake.upload import UPLOAD
-from dashboard.lesson.controls import Choice, Control, Numbers, bind
+from dashboard.intake.upload import Upload
+from dashboard.lesson.controls import Control, Numbers
 from dashboard.lesson.definition import Settings
-from dashboard.lesson.display import plain
-from dashboard.lesson.source import LOST_FILE, UNPACKING, Source, packed
+from dashboard.lesson.source import UNPACKING, packed
 from dashboard.sources import data_tab
+from dashboard.sources.shelf import Shelf
+from dashboard.sources.table_picker import swapped
 from mlalgos import InputError
 
 if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit
 
-NAMES = {"movielens": "MovieLens films"}
 TERMS = (
     "MovieLens is from GroupLens at the University of Minnesota (Harper and Konstan 2015), who do not endorse this. "
     "It may be passed on under the same terms, and may not be used commercially without their permission."
 )
+MOVIELENS = Upload("movielens", "MovieLens films", notes=(TERMS,))
 
 
-class RatingsTable(Source):
+class RatingsTable(Shelf):
     """The setting `columns` says where the user, the item and the rating are in a learner's table."""
 
+    prompt = "Your own ratings (user, item, rating): CSV, TSV or xlsx"
     imports = UNPACKING
 
     @property
     def controls(self) -> Sequence[Control]:
-        return [
-            Choice("data", "Ratings", "movielens", {**NAMES, UPLOAD: "Your file"}),
-            Numbers("columns", "Columns", (), lambda _: {}, 3),
-        ]
+        return [self.menu, Numbers("columns", "Columns", (), lambda _: {}, 3)]
 
-    def read(self, data: bytes, name: str) -> Dataset:
-        upload = datasets.uploaded(data, name)
-        guess_columns(upload.whole)
-        return upload
+    def names(self) -> dict[str, str]:
+        return {MOVIELENS.key: MOVIELENS.name}
 
-    def on_upload(self) -> Settings:
-        return {"data": UPLOAD, "columns": ()}
+    def bundled(self, key: str) -> Upload:
+        return MOVIELENS
+
+    def suits(self, upload: Dataset) -> bool:
+        return upload.whole.shape[1] >= 3
+
+    def needs(self) -> str:
+        return "a row for each rating, with three columns: who rated, what they rated, and the rating"
+
+    def afresh(self, key: str) -> Settings:
+        return {"columns": ()}
 
     def reconcile(self, settings: Settings, upload: Dataset | None) -> tuple[Settings, str]:
-        if settings["data"] == UPLOAD and upload is None:
-            return {**settings, "data": "movielens", "columns": ()}, f"{LOST_FILE} Showing MovieLens."
-        return {**settings, "columns": settings["columns"] if self.personal(settings) else ()}, ""
+        settings, notice = super().reconcile(settings, upload)
+        return settings if self.personal(settings) else {**settings, "columns": ()}, notice
 
     def columns(self, settings: Settings, upload: Dataset) -> tuple[int, ...]:
-        assert upload.whole is not None
         chosen = set(settings["columns"]) & set(range(upload.whole.shape[1]))
         return tuple(map(int, settings["columns"])) if len(chosen) == 3 else guess_columns(upload.whole)
 
@@ -87,17 +88,15 @@ class RatingsTable(Source):
         terms = f"    # {TERMS}\n" * (data is movielens())
         return f"dict(\n{terms}    {packed('the ratings', **arrays)},\n    titles={pformat(data.table['titles'])},\n)"
 
-    def draw(self, visit: Visit, data: Ratings) -> None:
-        data_tab.menu(visit, "Ratings", NAMES)
-        if self.personal(visit.settings) and visit.upload.whole.shape[1] >= 3:
+    def draw_choices(self, visit: Visit, data: Ratings) -> None:
+        if self.personal(visit.settings):
             names, columns = list(visit.upload.whole), self.columns(visit.settings, visit.upload)
             for role, column in zip(HINTS, columns, strict=True):
 
-                def choose(name: str, old: int = column) -> None:  # picking another role's column swaps the two
-                    new = names.index(name)
-                    visit.change({"columns": [{old: new, new: old}.get(j, j) for j in columns]})
+                def choose(name: str, old: int = column) -> None:
+                    visit.change({"columns": swapped(columns, old, names.index(name))})
 
-                key = visit.key(f"{role}.{visit.upload.key}")
-                st.selectbox(role, names, column, **bind(key, names[column], choose))
-        data_tab.uploader(visit, "Your own ratings: a table of user, item, rating")
-        plain("" if self.personal(visit.settings) else TERMS, "small")
+                data_tab.pick(visit, role, names, names[column], choose)
+
+    def notes(self, chosen: Upload) -> Sequence[str]:
+        return chosen.reading_notes if isinstance(chosen, Dataset) else chosen.notes

@@ -1,7 +1,7 @@
 """A sound as a lesson's data, and players for the rail. `run` gets its samples, 16,000 a second."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from io import BytesIO
 from typing import Any
 
@@ -21,10 +21,13 @@ LOUDEST = 0.8  # of what a speaker can play
 
 @dataclass(frozen=True)
 class Sounds(Shelf):
-    names: Mapping[str, str] = field(default_factory=lambda: SOUNDS)
     takes = "sound"
+    label = "Sound"
     prompt = f"Your own sound: WAV, up to {MAX_SECONDS} seconds"
     imports = UNPACKING
+
+    def names(self) -> dict[str, str]:
+        return SOUNDS
 
     def bundled(self, key: str) -> Sound:
         return bundled_sound(key)

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar
+
+import pandas as pd
+import streamlit as st
 
 from dashboard.charts.regression import data_panel
 from dashboard.intake import datasets
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Edit, Sample, take
 from dashboard.intake.upload import UPLOAD
-from dashboard.lesson.controls import Choice, Control, Seed, Slider, finite, spell
+from dashboard.lesson.controls import Control, Slider, finite, spell
 from dashboard.lesson.definition import Settings
-from dashboard.lesson.source import LOST_FILE, Source
-from dashboard.sources import table_picker
+from dashboard.sources import data_tab, table_picker
+from dashboard.sources.shelf import Shelf
 from dashboard.stage import Panel
 from dashboard.text import count
 from mlalgos import InputError
@@ -26,6 +29,8 @@ if TYPE_CHECKING:
 
 MAX_EDITS = 200
 ROWS = (1, 2, 3, 4, 5, 10, 20, 50, 100, 200, 500, 1000, inf)
+CURVED = dict.fromkeys(["weather", "ames", "blank"], ())  # first, a trend that a straight line cannot follow
+UNUSABLE = "Those columns cannot be used here, so the usual ones are shown."
 
 
 @dataclass(frozen=True)
@@ -66,104 +71,89 @@ class Edits(Control):
 
 
 @dataclass(frozen=True)
-class Tables(Source):
+class Tables(Shelf):
     """The Ames houses with these features, or any other table that has enough columns."""
 
-    features: tuple[str, ...]
+    features: tuple[str, ...] = ()
+    sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # on offer, with features; () for the usual
     fewest: int = 1
     most: int = 1
     rows: float = 50
     max_rows: int = 50_000  # past this the lesson trains on a sample, and says so
     draws: bool = True  # whether the lesson plots the examples, and so must say when it plots only some
-    target_label: ClassVar[str] = "Target, y"
+    splits: ClassVar[bool] = False  # whether the seed divides the examples too, and so matters with all of them
+    target_label: ClassVar[str] = table_picker.TARGET_LABEL
 
     @property
     def controls(self) -> Sequence[Control]:
-        return [
-            Choice("data", "Data set", self.offered()[0], {**self.names(), UPLOAD: "Your file"}),
-            Columns("columns", "Columns", ()),
-            Slider("rows", "Examples, m", self.rows, sorted({*ROWS, self.rows})),
-            Seed("seed", "Seed", 0),
-            Edits("points", "Points", ()),
-        ]
+        rows = Slider("rows", "Examples, m", self.rows, sorted({*ROWS, self.rows}))
+        return [*super().controls, Columns("columns", "Columns", ()), rows, Edits("points", "Points", ())]
 
-    def read(self, data: bytes, name: str) -> Dataset:
-        dataset = datasets.uploaded(data, name)
-        if dataset.table.shape[1] == 0 or len({*dataset.table, *dataset.labels}) < 2:
-            problem = "This lesson needs a column of numbers that vary, and another column to predict from it."
-            raise InputError(" ".join([problem, "This file does not have both.", *dataset.notes]))
-        return dataset
-
-    def on_upload(self) -> Settings:
-        return {"data": UPLOAD, "columns": (), "rows": inf}
+    def afresh(self, key: str) -> Settings:
+        return {"columns": (), "rows": inf if key == UPLOAD else self.rows}
 
     def offered(self) -> list[str]:
-        """The bundled sets, the usual one first."""
-        return ["ames", "three", "blank"] if self.fewest == 1 else ["ames"]
+        return list(self.sets) or (["ames", "three", "blank"] if self.fewest == 1 else ["ames"])
 
     def names(self) -> dict[str, str]:
         return {key: datasets.NAMES[key] for key in self.offered()}
 
     def targets(self, dataset: Dataset) -> list[str]:
-        return list(dataset.table)
+        return list(dataset.columns)
+
+    def usual_target(self, dataset: Dataset) -> str:
+        return self.targets(dataset)[-1]
 
     def usual_columns(self, dataset: Dataset) -> tuple[str, ...]:
-        *features, target = dataset.table
-        return (*(self.features if dataset.key == "ames" else features[: len(self.features)]), target)
+        target = self.usual_target(dataset)
+        named = self.sets.get(dataset.key) or (self.features if dataset.key == "ames" else ())
+        others = [name for name in dataset.columns if name != target]
+        return (*(named or others[: len(self.features) or self.most]), target)
 
     def target_values(self, dataset: Dataset, name: str, settings: Settings) -> tuple[Vector, tuple[str, ...]]:
         """The target as numbers, and the names of its classes if it has any."""
-        return dataset.table[name].to_numpy(), ()
+        return dataset.values[:, dataset.columns[name]], ()
 
     def needs(self) -> str:
         return f"{count(self.fewest, 'column')} of numbers as features, and a target"
 
-    def fits(self, at: tuple[float, ...], settings: Settings, upload: Dataset | None) -> bool:
+    def fits(self, at: tuple[float, ...], dataset: Dataset, columns: tuple[str, ...]) -> bool:
         """Could an edited row hold these values?"""
-        return len(at) == len(self.columns(settings, upload))
+        return len(at) == len(columns)
 
-    def suits(self, dataset: Dataset) -> bool:
-        return bool(dataset.table.shape[1] and self.targets(dataset)) and len(self.usual_columns(dataset)) > self.fewest
-
-    def dataset(self, settings: Settings, upload: Dataset | None) -> Dataset:
-        if settings["data"] != UPLOAD:
-            return datasets.bundled(settings["data"])
-        return upload if upload and self.suits(upload) else datasets.bundled(self.offered()[0])
+    def suits(self, upload: Dataset) -> bool:
+        return bool(upload.columns and self.targets(upload)) and len(self.usual_columns(upload)) > self.fewest
 
     def columns(self, settings: Settings, upload: Dataset | None) -> tuple[str, ...]:
-        return settings["columns"] or self.usual_columns(self.dataset(settings, upload))
+        return settings["columns"] or self.usual_columns(self.chosen(settings, upload))
 
     def reconcile(self, settings: Settings, upload: Dataset | None) -> tuple[Settings, str]:
-        fresh, dataset = {**settings, "columns": (), "points": ()}, self.dataset(settings, upload)
-        if settings["data"] == UPLOAD and dataset is not upload:
-            why = f"Your file does not suit this lesson, which needs {self.needs()}."
-            if upload is None:
-                why = LOST_FILE
-            return {**fresh, "data": dataset.key, "rows": self.rows}, f"{why} Showing: {dataset.name}."
-        *features, target = columns = self.columns(settings, upload)
-        known = set(features) <= set(dataset.table) and target in self.targets(dataset)
-        if not (known and len(set(columns)) == len(columns) and self.fewest <= len(features) <= self.most):
-            return fresh, "Those columns cannot be used here, so the usual ones are shown."
-        if unfit := [edit for edit in settings["points"] if edit[1] and not self.fits(edit[1], settings, upload)]:
-            points = tuple(edit for edit in settings["points"] if edit not in unfit)
-            return {
-                **settings,
-                "points": points,
-            }, f"Left out {count(len(unfit), 'point')} that these columns cannot hold."
+        settings, notice = super().reconcile(settings, upload)
+        dataset, columns = self.chosen(settings, upload), self.columns(settings, upload)
+        *features, target = columns
+        known = set(features) <= dataset.columns.keys() and target in self.targets(dataset)
+        if notice or not (known and len(set(columns)) == len(columns) and self.fewest <= len(features) <= self.most):
+            return {**settings, "columns": (), "points": ()}, notice or UNUSABLE
+        points = tuple((row, at) for row, at in settings["points"] if not at or self.fits(at, dataset, columns))
+        if unfit := len(settings["points"]) - len(points):
+            return {**settings, "points": points}, f"Left out {count(unfit, 'point')} that these columns cannot hold."
         return settings, ""
 
     def view(self, settings: Settings, upload: Dataset | None) -> Hashable:
-        return self.dataset(settings, upload).key, self.columns(settings, upload)
+        return super().view(settings, upload), self.columns(settings, upload)
 
     def private(self, settings: Settings) -> Sequence[str]:
-        return ("columns", "points") if settings["data"] == UPLOAD else ()
+        return ("columns", "points") if self.personal(settings) else ()
 
     def load(self, settings: Settings, upload: Dataset | None) -> Sample:
+        dataset, columns = self.chosen(settings, upload), self.columns(settings, upload)
         rows = int(min(settings["rows"], self.max_rows))
-        columns = self.columns(settings, upload)
-        dataset = self.dataset(settings, upload)
         target = self.target_values(dataset, columns[-1], settings)
-        return take(dataset, columns, target, rows, settings["seed"], settings["points"], self.draws)
+        data = take(dataset, columns, target, rows, settings["seed"], settings["points"], self.draws)
+        available = len(dataset.columns.keys() - {data.target})
+        if available > len(data.features) == self.most > table_picker.MOST_LISTED:  # no menu shows which
+            return replace(data, summary=f"{data.summary} Only the first {self.most:,} features are used.")
+        return data
 
     def edit(self, settings: Settings, upload: Dataset | None, action: Mapping[str, Any]) -> Settings:
         return {"points": (*settings["points"], (action["id"], action["at"]))}
@@ -182,5 +172,23 @@ class Tables(Source):
             lines += [f"    {name!r}: [", *(f"        {row}," for row in rows), "    ],"]
         return "\n".join([*lines, "})"])
 
-    def draw(self, visit: Visit, data: Sample) -> None:
-        table_picker.draw(self, visit, data)
+    def draw_choices(self, visit: Visit, data: Sample) -> None:
+        dataset = self.chosen(visit.settings, visit.upload)
+        self.draw_columns(visit, data, dataset)
+        if len(dataset.table) > 3:
+            visit.draw_control("rows")
+
+    def draw_columns(self, visit: Visit, data: Sample, dataset: Dataset) -> None:
+        table_picker.choose_columns(self, visit, data, dataset)
+
+    def draw_buttons(self, visit: Visit, data: Sample) -> None:
+        if len(self.chosen(visit.settings, visit.upload).table) > min(visit.settings["rows"], self.max_rows):
+            data_tab.reseed(visit, "New sample")
+        elif self.splits:
+            data_tab.reseed(visit, "New split")
+        if len(data.features) <= table_picker.MOST_LISTED and st.button("Type points", on_click=visit.touch):
+            table_picker.type_points(visit, *self.typed(data))
+
+    def typed(self, data: Sample) -> tuple[pd.DataFrame, tuple[str, ...]]:
+        """The rows that can be typed over, and what the numbers of any classes stand for."""
+        return data.drawn, data.classes

@@ -1,17 +1,15 @@
 """Tables that need no target. `run` gets the features, then a class to compare with afterwards: −1 if unknown."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dashboard.charts.clusters import examples_panel
-from dashboard.intake import datasets
 from dashboard.intake.datasets import Dataset
+from dashboard.intake.header import NO_CLASS
 from dashboard.intake.limits import MAX_COLUMNS
 from dashboard.intake.sample import Sample, take
 from dashboard.lesson.definition import Settings
@@ -21,89 +19,55 @@ from dashboard.stage import Panel
 from mlalgos import InputError
 from mlalgos.arrays import Matrix, Vector
 
-if TYPE_CHECKING:
-    from dashboard.lesson.visit import Visit
-
-NO_CLASS = "(no classes)"
 MOST_CELLS = 800_000  # a wider table gives fewer rows
-
-
-class Features(Sample):
-    """A sample as the Data tab edits it, where a typed point has no class."""
-
-    target: str = ""
-
-    @property
-    def features(self) -> list[str]:
-        return list(self.table)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Unlabelled(Tables):
     """An edit holds only the features: a moved example keeps its class, and a new one has none."""
 
-    sets: Mapping[str, tuple[str, ...]] = field()  # the sets on offer, with their features; () for as many as fit
-    features: tuple[str, ...] = ()
     fewest: int = 2
     most: int = MAX_COLUMNS
     compares: bool = True  # if not, the lesson has no use for classes, and every column can be a feature
     target_label = "Known classes, to compare with"
     imports = UNPACKING
 
-    def offered(self) -> list[str]:
-        return list(self.sets)
-
-    def read(self, data: bytes, name: str) -> Dataset:
-        if not self.suits(dataset := datasets.uploaded(data, name)):
-            raise InputError(" ".join([f"This lesson needs {self.needs()}.", *dataset.notes]))
-        return dataset
-
     def needs(self) -> str:
         return f"at least {self.fewest} columns of numbers that vary"
 
     def targets(self, dataset: Dataset) -> list[str]:
         useful = list(dataset.labels) if self.compares and dataset.noun != "point" else []  # made-up points have none
-        return [
-            *useful,
-            next(name for k in range(MAX_COLUMNS + 1) if (name := NO_CLASS + " " * k) not in dataset.table),
-        ]
+        return [*useful, NO_CLASS]
 
-    def usual_columns(self, dataset: Dataset) -> tuple[str, ...]:
-        """The classes are a column of words or, if it can be spared, a last column with few values."""
-        *labels, none = self.targets(dataset)
-        spare = list(dataset.table)[self.fewest :][-1:]
-        words = [name for name in labels if name not in dataset.table]
-        target = [none, *(name for name in labels if name in spare), *words][-1]
-        others = [name for name in dataset.table.columns.tolist() if name != target]
-        return (*(self.sets.get(dataset.key) or others[: self.most]), target)
+    def usual_target(self, dataset: Dataset) -> str:
+        """A column of words or, if it can be spared, a last column with few values."""
+        labels, spare = self.targets(dataset)[:-1], list(dataset.columns)[self.fewest :][-1:]
+        words = [name for name in labels if name not in dataset.columns]
+        return [NO_CLASS, *(name for name in labels if name in spare), *words][-1]
 
     def target_values(self, dataset: Dataset, name: str, settings: Settings) -> tuple[Vector, tuple[str, ...]]:
-        if name not in dataset.labels:
-            return np.full(len(dataset.table), -1.0), ()
-        return dataset.labels[name].codes.astype(float), tuple(dataset.labels[name].categories)
+        """Small integers, so that a table of pixels stays small."""
+        if name == NO_CLASS:
+            return np.full(len(dataset.table), -1, np.int8), ()
+        return dataset.labels[name].codes, tuple(dataset.labels[name].categories.tolist())
 
-    def fits(self, at: tuple[float, ...], settings: Settings, upload: Dataset | None) -> bool:
-        return len(at) == len(self.columns(settings, upload)) - 1
+    def fits(self, at: tuple[float, ...], dataset: Dataset, columns: tuple[str, ...]) -> bool:
+        return len(at) == len(columns) - 1
 
     def reconcile(self, settings: Settings, upload: Dataset | None) -> tuple[Settings, str]:
         if settings["columns"]:  # a feature that becomes the classes swaps with them, and they may be words
-            dataset, (*features, target) = self.dataset(settings, upload), settings["columns"]
-            words = set(self.targets(dataset)) - set(dataset.table)
+            dataset, (*features, target) = self.chosen(settings, upload), settings["columns"]
+            words = set(self.targets(dataset)) - dataset.columns.keys()
             settings = {**settings, "columns": (*(name for name in features if name not in words), target)}
         return super().reconcile(settings, upload)
 
     def load(self, settings: Settings, upload: Dataset | None) -> Sample:
-        dataset, columns = self.dataset(settings, upload), self.columns(settings, upload)
+        dataset, columns = self.chosen(settings, upload), self.columns(settings, upload)
         y, classes = self.target_values(dataset, columns[-1], settings)
         edits = tuple((row, at and (*at, y[row] if 0 <= row < len(y) else -1)) for row, at in settings["points"])
         rows = int(min(settings["rows"], self.max_rows, MOST_CELLS // len(columns)))
         draws = len(columns) <= 3  # wider examples are drawn from the run's own map of them, not from here
-        sample = take(dataset, columns, (y, classes), rows, settings["seed"], edits, draws)
-        if len(columns) > 13:
-            sample = replace(sample, drawn=sample.drawn.iloc[:100].copy())
-        if dataset.key == "mnist" and not edits:  # a quarter of the memory, with nothing lost
-            sample = replace(sample, table=sample.table.astype(np.int16))
-        return sample
+        return take(dataset, columns, (y, classes), rows, settings["seed"], edits, draws)
 
     def check(self, data: Sample) -> None:
         super().check(data)
@@ -119,10 +83,8 @@ class Unlabelled(Tables):
         values = packed("the features, and then the known class or -1", values=data.table.to_numpy())
         return f'pd.DataFrame({values}["values"])'
 
-    def draw(self, visit: Visit, data: Sample) -> None:
-        features = Features(data.table.iloc[:, :-1], data.drawn.iloc[:, :-1], data.extent, data.summary)
-        features.target = data.target
-        super().draw(visit, features)
+    def typed(self, data: Sample) -> tuple[pd.DataFrame, tuple[str, ...]]:
+        return data.drawn.iloc[:, :-1].astype(float), ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,14 +12,13 @@ import streamlit as st
 
 from dashboard.intake import ailments, datasets
 from dashboard.intake.datasets import Dataset
-from dashboard.intake.upload import UPLOAD
 from dashboard.lesson.controls import Control, Report, bind
 from dashboard.lesson.definition import Settings, Trial
 from dashboard.lesson.display import plain
 from dashboard.sources import data_tab
 from dashboard.sources.shelf import Shelf
 from dashboard.sources.tables import Columns
-from mlalgos import InputError
+from dashboard.text import count
 
 if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit
@@ -34,7 +33,6 @@ class Whole:
     table: pd.DataFrame
     columns: list[str]  # all that there are to choose from
     summary: str
-    notes: str
 
     @property
     def target(self) -> str:
@@ -52,13 +50,11 @@ class Target(Control):
 
     def draw(self, key: str, value: Any, report: Report, trial: Trial[Any] | None) -> None:
         if trial:
-            self.menu(key, trial.data, report)
+            columns, target = trial.data.columns, trial.data.target
+            binding = bind(f"{key}.{hash(tuple(columns))}", target, report)
+            st.selectbox(self.label, columns, columns.index(target), **binding)
         else:
             plain("Choose the target in the Data tab.", "small")
-
-    def menu(self, key: str, data: Whole, report: Report) -> None:
-        key = f"{key}.{hash(tuple(data.columns))}"
-        st.selectbox(self.label, data.columns, data.columns.index(data.target), **bind(key, data.target, report))
 
 
 TARGET = Target("target", "Column to predict", "")
@@ -71,47 +67,50 @@ def on_offer(key: str, seed: int) -> Dataset:
 
 
 class WholeTables(Shelf):
-    prompt = "Your own table: CSV, TSV or xlsx"
     imports = "from io import StringIO"
 
     @property
     def controls(self) -> Sequence[Control]:
         return [*super().controls, TARGET, Columns("without", "Leave out", ())]
 
-    def read(self, data: bytes, name: str) -> Dataset:
-        dataset = datasets.uploaded(data, name)
-        if whole_of(dataset).shape[1] < 2:
-            raise InputError("This lesson needs a column to predict and others to predict it from. This file has one.")
-        return dataset
+    def names(self) -> dict[str, str]:
+        return NAMES
 
-    def on_upload(self) -> Settings:
-        return {"data": UPLOAD, **AFRESH}
+    def suits(self, upload: Dataset) -> bool:
+        return upload.whole.shape[1] > 1
+
+    def needs(self) -> str:
+        return "a column to predict, and others to predict it from"
+
+    def afresh(self, key: str) -> Settings:
+        return AFRESH
+
+    def bundled(self, key: str) -> Dataset:
+        return on_offer(key, 0)
 
     def chosen(self, settings: Settings, upload: Any) -> Dataset:
-        if settings["data"] == UPLOAD and upload:
-            return upload
-        key = settings["data"] if settings["data"] in NAMES else "loans"
-        return on_offer(key, settings["seed"] if key in ailments.AILMENTS else 0)
+        if settings["data"] in ailments.AILMENTS:
+            return on_offer(settings["data"], settings["seed"])
+        return super().chosen(settings, upload)
 
     def reconcile(self, settings: Settings, upload: Any) -> tuple[Settings, str]:
         settings, notice = super().reconcile(settings, upload)
-        columns = list(whole_of(self.chosen(settings, upload)))
+        columns = self.chosen(settings, upload).whole.columns.tolist()
         if not {settings["target"], *settings["without"]} <= {"", *columns}:
             return {**settings, **AFRESH}, notice or "This table has no such column, so the last one is predicted."
         without = tuple(name for name in settings["without"] if name != (settings["target"] or columns[-1]))
         return {**settings, "without": without}, notice
 
     def private(self, settings: Settings) -> Sequence[str]:
-        return tuple(AFRESH) if settings["data"] == UPLOAD else ()
+        return tuple(AFRESH) if self.personal(settings) else ()
 
     def load(self, settings: Settings, upload: Any) -> Whole:
         dataset = self.chosen(settings, upload)
-        table = whole_of(dataset)
+        table = dataset.whole
         target = settings["target"] if settings["target"] in table else table.columns[-1]
         features = [name for name in table if name != target and name not in settings["without"]]
-        summary = f"{dataset.name}: {len(table):,} rows and {table.shape[1]:,} columns."
-        notes = (note for note in dataset.notes if not note.startswith("Set aside"))  # by other lessons, not this
-        return Whole(table[[*features, target]], list(table), summary, " ".join(notes))
+        summary = f"{dataset.name}: {count(len(table), 'row')} and {table.shape[1]:,} columns."
+        return Whole(table[[*features, target]], table.columns.tolist(), summary)
 
     def as_code(self, data: Whole) -> str:
         lines = "".join(f"    {line!r}\n" for line in data.table.to_csv(index=False, quoting=2).splitlines(True))
@@ -119,18 +118,13 @@ class WholeTables(Shelf):
         options = f"dtype={texts!r}, keep_default_na=False, na_values=[''], float_precision='round_trip'"
         return f"pd.read_csv(StringIO(\n{lines}), {options})"
 
-    def draw(self, visit: Visit, data: Whole) -> None:
-        data_tab.menu(visit, "Table", self.names, lambda _: AFRESH)
-        TARGET.menu(visit.key("target"), data, lambda name: visit.change({"target": name}))
+    def draw_choices(self, visit: Visit, data: Whole) -> None:
+        data_tab.pick(visit, TARGET.label, data.columns, data.target, lambda name: visit.change({"target": name}))
         others, without = [name for name in data.columns if name != data.target], list(visit.settings["without"])
-        key = visit.key(f"without.{hash(tuple(others))}")
-        binding = bind(key, without, lambda names: visit.change({"without": names}))
-        st.multiselect("Leave out", others, without, placeholder="No columns", **binding)
+        data_tab.pick_several(visit, "Leave out", others, without, lambda names: visit.change({"without": names}))
+
+    def draw_buttons(self, visit: Visit, data: Whole) -> None:
         data_tab.reseed(visit, "New split")
-        data_tab.uploader(visit, self.prompt)
-        plain(data.notes, "small")
 
-
-def whole_of(dataset: Dataset) -> pd.DataFrame:
-    assert dataset.whole is not None
-    return dataset.whole
+    def notes(self, chosen: Dataset) -> Sequence[str]:
+        return chosen.reading_notes

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 from scipy.stats import linregress
 
+from dashboard.intake.header import NO_CLASS
 from dashboard.lesson import trials
-from dashboard.sources.unlabelled import NO_CLASS
 from mlalgos import InputError
 from mlalgos.kmeans import sharpest_bend
 from tests.lessons.helpers import LESSONS, check_result_or_explanation, settled, trial_of

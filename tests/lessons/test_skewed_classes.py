@@ -18,7 +18,7 @@ def reviews(*more):
 
 def test_the_rarest_class_is_the_positive_one_wherever_it_sorts():
     assert trial_of("precision_recall").data.classes == ("negative", "hypothyroid")
-    assert trial_of("precision_recall", rare=1).data.classes == ("hypothyroid", "negative")
+    assert trial_of("precision_recall", positive=1).data.classes == ("hypothyroid", "negative")
 
 
 def test_the_ends_of_the_sweep_always_say_yes_and_always_say_no():

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from dashboard.intake import datasets
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Sample
-from dashboard.intake.upload import UPLOAD
+from dashboard.intake.upload import UPLOAD, Upload
 from dashboard.lesson.controls import Choice, Control
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.source import Source
@@ -46,13 +45,13 @@ class HeldOut(Source):
     def controls(self) -> Sequence[Control]:
         return self.tables.controls
 
-    def read(self, data: bytes, name: str) -> Dataset:
+    def read(self, data: bytes, name: str) -> Upload:
         return self.tables.read(data, name)
 
     def on_upload(self) -> Settings:
         return self.tables.on_upload()
 
-    def chosen(self, settings: Settings) -> Tables:
+    def source_for(self, settings: Settings) -> Tables:
         return self.tables
 
     def source_of(self, data: Split) -> Tables:
@@ -65,28 +64,29 @@ class HeldOut(Source):
         return self.tables.view(settings, upload)
 
     def private(self, settings: Settings) -> Sequence[str]:
-        return self.chosen(settings).private(settings)
+        return self.source_for(settings).private(settings)
 
     def load(self, settings: Settings, upload: Dataset | None) -> Split:
-        source = self.chosen(settings)
+        source = self.source_for(settings)
         roomier = replace(source, max_rows=source.max_rows + self.spare)
         rows = min(settings["rows"], source.max_rows)
         larger = roomier.load({**settings, "points": (), "rows": rows + self.spare}, upload)
         if settings["data"] == UPLOAD:  # a file arrives with every row chosen, so keep a quarter back
             rows = min(rows, max(len(larger.table) * 3 // 4, 2))
         training = source.load({**settings, "rows": rows}, upload)
-        held_out = larger.table.drop([*training.table.index, *(row for row, _ in settings["points"])], errors="ignore")
+        used = [*training.table.index.tolist(), *(row for row, _ in settings["points"])]
+        held_out = larger.table.to_numpy()[~np.isin(larger.table.index.to_numpy(), used)]
         extent = np.vstack([training.extent, *[larger.extent] * bool(len(held_out))])
         training = replace(training, extent=np.array([extent.min(axis=0), extent.max(axis=0)]))
 
-        names = [*(f"x{subscript(j + 1)}" for j in range(len(training.features))), "y"]
-        table = pd.DataFrame(np.vstack([training.table, held_out]), columns=names)
-        table["held out"] = (table.index >= len(training.table)).astype(float)
-        spare = f" Another {len(held_out):,} are held out." if len(held_out) else ""
-        return Split(table, training, training.summary + spare)
+        values = np.vstack([training.table.to_numpy(), held_out])
+        values = np.column_stack([values, np.arange(len(values)) >= len(training.table)])
+        names = [*(f"x{subscript(j + 1)}" for j in range(len(training.features))), "y", "held out"]
+        spare = f" Another {len(held_out):,} {'is' if len(held_out) == 1 else 'are'} held out." * bool(len(held_out))
+        return Split(pd.DataFrame(values, columns=pd.Index(names, dtype=object)), training, training.summary + spare)
 
     def edit(self, settings: Settings, upload: Dataset | None, action: Mapping[str, Any]) -> Settings:
-        return self.chosen(settings).edit(settings, upload, action)
+        return self.source_for(settings).edit(settings, upload, action)
 
     def check(self, data: Split) -> None:
         self.source_of(data).check(data.training)
@@ -110,23 +110,22 @@ class Either(HeldOut):
     @property
     def controls(self) -> Sequence[Control]:
         controls = {control.name: control for control in [*self.tables.controls, *self.logistic.controls]}
-        names = {key: datasets.NAMES[key] for key in [*self.logistic.offered(), *self.tables.offered()]}
-        controls["data"] = Choice("data", "Data set", next(iter(names)), {**names, UPLOAD: "Your file"})
+        controls["data"] = replace(self.logistic.menu, options={**self.tables.names(), **self.logistic.menu.options})
         return [*controls.values(), TASK]
 
-    def chosen(self, settings: Settings) -> Tables:
+    def source_for(self, settings: Settings) -> Tables:
         return self.tables if settings["task"] == "linear" else self.logistic
 
     def source_of(self, data: Split) -> Tables:
         return self.logistic if data.training.classes else self.tables
 
     def reconcile(self, settings: Settings, upload: Dataset | None) -> tuple[Settings, str]:
-        source = self.chosen(settings)
+        source = self.source_for(settings)
         if settings["data"] not in [*source.offered(), UPLOAD]:  # the task has just changed
             settings = {**settings, "data": source.offered()[0], "columns": (), "points": (), "rows": source.rows}
         return source.reconcile(settings, upload)
 
     def view(self, settings: Settings, upload: Dataset | None) -> Hashable:
-        source = self.chosen(settings)
+        source = self.source_for(settings)
         usable = settings["data"] in [*source.offered(), UPLOAD]
         return settings["task"], source.view(settings, upload) if usable else None
