@@ -1,6 +1,6 @@
 """Collaborative filtering: the items' features and the users' tastes, both learnt from ratings alone."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Self
@@ -119,6 +119,11 @@ class CollaborativeFilter(Model):
             return self.catalogue_.fold_in(user)
         return self._sides()[1][self.users_.get(user, -1)]
 
+    def paths(self, items: Iterable[Hashable], users: Iterable[Hashable]) -> tuple[Matrix, Matrix]:
+        """X for these items and Θ for these users, at each step in `history_`. A stranger's row is 0."""
+        X, Theta = self._sides(slice(None))
+        return X[:, self._catalogue.rows(items)], Theta[:, [self.users_.get(user, -1) for user in users]]
+
     def predict(self, pairs: ArrayLike) -> Vector:
         """The rating for each row of (user, item), kept within the scale that `fit` saw."""
         (X, Theta), (users, items), known = self._sides(), as_pairs(pairs).T, self._catalogue
@@ -142,12 +147,14 @@ class CollaborativeFilter(Model):
         """The items most like this one."""
         return self.catalogue_.related(item, n, enough)
 
-    def _sides(self) -> tuple[Matrix, Matrix]:
+    def _sides(self, steps: int | slice = -1) -> tuple[Matrix, Matrix]:
         """X and Θ, each with a last row of zeros for whatever was never seen."""
         if not hasattr(self, "n_features_in_"):
             raise InputError("This CollaborativeFilter has learnt nothing yet: call fit first.")
-        X, Theta = (np.vstack([side, np.zeros(side.shape[1])]) for side in self._problem.unrolled(self.theta_))
-        return X, Theta
+        theta, items = self.history_.theta[steps], len(self._catalogue.index)
+        both = theta.reshape(*theta.shape[:-1], items + len(self.users_), -1)
+        both = np.insert(both, [items, items + len(self.users_)], 0, axis=-2)
+        return both[..., : items + 1, :], both[..., items + 1 :, :]
 
     def _train(self, pairs: NDArray[Any], y: ArrayLike | None) -> tuple[History, str]:
         require_choice("solver", self.solver, ("als", "lbfgs", "gd"))
@@ -171,7 +178,7 @@ class CollaborativeFilter(Model):
         start = starting_point(problem, bool(self.biases), self.start == "svd", self.seed)
         loop, settled = self._loop(problem, start)
         history = (record if start.size <= REPLAYABLE else record_ends)(loop, self.n_steps, settled)
-        self.users_, self._problem = users, problem
+        self.users_, self._problem = users, replace(problem)  # a copy, which lets go of the turns' stacks
         self._catalogue = Catalogue(items, np.empty(0), mu, counts, self.k, self.lam, self.growth, scale)
         advice = {"converged": "", "unconverged": "Take more steps, or raise λ.", "diverged": "Lower α."}
         return history, advice[history.status]

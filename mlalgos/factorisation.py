@@ -6,6 +6,7 @@ each has one more. Only the ratings that exist are stored, so nothing here has a
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -35,6 +36,11 @@ class Problem:
         both = parameters.reshape(len(self.item_lam) + len(self.user_lam), -1)
         return both[: len(self.item_lam)], both[len(self.item_lam) :]
 
+    @cached_property
+    def turns(self) -> tuple["Turn", "Turn"]:
+        """The ratings by user, and by item."""
+        return Turn(self.j, self.i, self.y, self.user_lam, self.k), Turn(self.i, self.j, self.y, self.item_lam, self.k)
+
 
 def item_means(i: Rows, y: Vector, items: int) -> Vector:
     """μᵢ, the mean of the ratings that item i has. If it has none, the mean of them all."""
@@ -49,15 +55,17 @@ def bias(rows: Matrix, k: int) -> Vector:
 
 def inputs(rows: Matrix, k: int) -> Matrix:
     """What the other side's parameters multiply: the features, and a 1 for its bias."""
-    return np.where(np.arange(rows.shape[1]) < k, rows, 1.0)
+    A = rows.copy()
+    A[:, k:] = 1
+    return A
 
 
 def predictions(X: Matrix, Theta: Matrix, i: Rows, j: Rows, k: int) -> Vector:
     """(θ⁽ʲ⁾)ᵀx⁽ⁱ⁾ for each pair of an item i and a user j, plus any biases."""
-    h = bias(X, k)[i] + bias(Theta, k)[j]
+    A, h = inputs(X, k), bias(X, k)[i]
     for first in range(0, len(h), BATCH):
         some = slice(first, first + BATCH)
-        h[some] += np.einsum("rk,rk->r", X.take(i[some], axis=0)[:, :k], Theta.take(j[some], axis=0)[:, :k])
+        h[some] += np.einsum("rk,rk->r", A.take(i[some], axis=0), Theta.take(j[some], axis=0))
     return h
 
 
@@ -82,11 +90,10 @@ def gradient(X: Matrix, Theta: Matrix, p: Problem) -> Vector:
 
 def main_patterns(Theta: Matrix, p: Problem, rounds: int = 2) -> tuple[Matrix, Matrix]:
     """A start near the leading singular vectors of the table with 0 in its gaps, by power iteration from any Θ."""
-    items, users = len(p.item_lam), len(p.user_lam)
+    users, items = p.turns
     for _ in range(rounds):
-        X = weighted_sums(p.y, p.i, p.j, Theta, items)
-        Theta = np.linalg.qr(weighted_sums(p.y, p.j, p.i, X, users))[0]
-    return weighted_sums(p.y, p.i, p.j, Theta, items), Theta
+        Theta = np.linalg.qr(users.times(items.times(Theta)))[0]
+    return items.times(Theta), Theta
 
 
 def starting_point(p: Problem, biases: bool, informed: bool, seed: int) -> Vector:
@@ -126,7 +133,8 @@ class Turn:
 
     def __init__(self, own: Rows, other: Rows, y: Vector, lam: Vector, k: int) -> None:
         self.lam, self.k = lam, k
-        counts, order = np.bincount(own, minlength=len(lam)), np.argsort(own, kind="stable")
+        counts = np.bincount(own, minlength=len(lam))
+        order = np.argsort(own.astype(np.min_scalar_type(len(lam))), kind="stable")  # short integers sort sooner
         other, y, firsts = np.append(other[order], -1), np.append(y[order], 0), np.cumsum(counts) - counts
         sizes = np.ceil(np.log(np.maximum(counts, 1)) / np.log(1.3))
         sizes *= len(lam) * counts.max() > BATCH  # a small table is one stack
@@ -138,9 +146,17 @@ class Turn:
                 ratings = np.where(place < counts[rows, None], firsts[rows, None] + place, -1)
                 self.stacks.append((rows, other[ratings], y[ratings]))
 
+    def times(self, fixed: Matrix) -> Matrix:
+        """The table of ratings, with 0 in its gaps, times a matrix with a row for each of the other side."""
+        product = np.empty((len(self.lam), fixed.shape[1]))
+        for rows, others, y in self.stacks:
+            product[rows] = (y[:, None] @ fixed.take(others, axis=0))[:, 0]
+        return product
+
     def best(self, fixed: Matrix) -> Matrix:
         """This side's parameters with the lowest J, while the other side's stay fixed."""
-        A, biases = np.vstack([inputs(fixed, self.k), np.zeros(fixed.shape[1])]), np.append(bias(fixed, self.k), 0)
+        A, biases = np.zeros((len(fixed) + 1, fixed.shape[1])), np.zeros(len(fixed) + 1)
+        A[:-1], biases[:-1] = inputs(fixed, self.k), bias(fixed, self.k)
         found = np.empty((len(self.lam), fixed.shape[1]))
         for rows, others, y in self.stacks:
             found[rows] = ridge(A.take(others, axis=0), y - biases[others], self.lam[rows])
@@ -149,7 +165,7 @@ class Turn:
 
 def by_turns(X: Matrix, Theta: Matrix, p: Problem) -> Iterator[Step]:
     """Given X, find the best Θ. Given Θ, find the best X. Neither turn can raise J, and neither needs ∇J."""
-    users, items = Turn(p.j, p.i, p.y, p.user_lam, p.k), Turn(p.i, p.j, p.y, p.item_lam, p.k)
+    users, items = p.turns
     while True:
         yield Step(np.append(X, Theta), cost(X, Theta, p), gradient=np.empty(0))
         Theta = users.best(X)

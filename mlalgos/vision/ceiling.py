@@ -14,7 +14,7 @@ from mlalgos.vision.segmentation import cut_out
 from mlalgos.vision.spelling import Word, believable, words_of
 from mlalgos.vision.truth import TrueLine
 
-STAGES = {"detection": ["detector", "aligner"], "segmentation": ["segmenter"], "recognition": ["recogniser"]}
+STAGES = {"detection": "aligner", "segmentation": "segmenter", "recognition": "recogniser"}  # and the one to weaken
 
 
 def with_truth(picture: Pyramid, found: list[Line], truth: list[TrueLine], networks: Networks) -> list[list[Word]]:
@@ -40,12 +40,9 @@ def gains(scores: Sequence[float]) -> Vector:
 
 
 def weakened(networks: Networks, stage: str, share: float, seed: int = 0) -> Networks:
-    """The same networks, with this share of the first hidden layer switched off in those of one stage."""
+    """The same networks, with this share of the first hidden layer switched off in one of a stage's."""
     require_choice("stage", stage, tuple(STAGES))
     require_number("share", share, least=0)
-    rng, damaged = np.random.default_rng(seed), {}
-    for name in STAGES[stage]:
-        first, *rest = getattr(networks, name)
-        working = rng.permutation(len(first)) >= share * len(first)
-        damaged[name] = [first * working[:, None], *rest]
-    return networks._replace(**damaged)
+    first, *rest = getattr(networks, STAGES[stage])
+    working = np.random.default_rng(seed).permutation(len(first)) >= share * len(first)
+    return networks._replace(**{STAGES[stage]: [first * working[:, None], *rest]})

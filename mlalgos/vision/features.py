@@ -7,13 +7,19 @@ import numpy as np
 from mlalgos.arrays import Matrix
 
 CELL = 4  # pixels
+BLEND = np.array([1, 3, 5, 7, 7, 5, 3, 1], np.float32) / 32  # over a cell's pixels, and half of each neighbour's
 FAINT = 0.012  # the change in brightness, out of 1, below which an edge is taken for noise
+
+
+def extended(values: Matrix, before: int, after: int) -> Matrix:
+    """With the first and the last row repeated so many more times."""
+    return np.concatenate([values[:1]] * before + [values] + [values[-1:]] * after)
 
 
 def edges(grey: Matrix) -> Iterator[Matrix]:
     """How fast the picture brightens in each of eight directions. Every slope is shared between the nearest two."""
-    padded = np.pad(grey, 1, mode="edge")
-    gx, gy = padded[1:-1, 2:] - padded[1:-1, :-2], padded[2:, 1:-1] - padded[:-2, 1:-1]
+    wider, taller = extended(grey.T, 1, 1).T, extended(grey, 1, 1)
+    gx, gy = wider[:, 2:] - wider[:, :-2], taller[2:] - taller[:-2]
     for _ in range(4):
         yield np.maximum(gx - np.abs(gy), 0)
         yield np.maximum(np.minimum(gx, gy), 0) * 2**0.5
@@ -22,38 +28,35 @@ def edges(grey: Matrix) -> Iterator[Matrix]:
 
 def pooled(values: Matrix) -> Matrix:
     """One row for every CELL rows: their mean, blended with their neighbours so that a small shift changes little."""
-    rows, half = len(values) // CELL, CELL // 2
-    padded = np.concatenate([values[:1]] * half + [values] + [values[-1:]] * half)
-    total = np.zeros((rows, *values.shape[1:]), np.float32)
-    for k in range(CELL):
-        near, far = padded[k::CELL][:rows], padded[2 * CELL - 1 - k :: CELL][:rows]
-        total += (k + 0.5) / CELL**2 * (near + far)
-    return total
+    rows = len(values) // CELL
+    halves = extended(values, CELL // 2, CELL // 2)[: (rows + 1) * CELL].reshape(rows + 1, CELL, -1)
+    return (BLEND[:CELL] @ halves[:-1] + BLEND[CELL:] @ halves[1:]).reshape(rows, *values.shape[1:])
 
 
 def running_mean(values: Matrix, reach: int) -> Matrix:
     """The mean of each row and the `reach` rows on either side of it."""
-    padded = np.concatenate([values[:1]] * (reach + 1) + [values] + [values[-1:]] * reach)
-    sums = padded.cumsum(axis=0, dtype=float)
+    sums = extended(values, reach + 1, reach).cumsum(axis=0, dtype=float)
     return ((sums[2 * reach + 1 :] - sums[: len(values)]) / (2 * reach + 1)).astype(np.float32)
 
 
 def cells(grey: Matrix) -> Matrix:
     """(rows, columns, 8): each cell's edges over those of its neighbourhood, so that contrast does not matter."""
-    strength = np.stack([pooled(pooled(edge).T.copy()).T for edge in edges(grey)])
+    strength = np.stack([pooled(pooled(edge).T).T for edge in edges(grey)])
     around = running_mean(running_mean(strength.sum(axis=0), 1).T, 2).T
     return np.ascontiguousarray(np.sqrt(strength / (around + FAINT)).transpose(1, 2, 0))
 
 
 def windows(grid: Matrix, rows: int, columns: int) -> Matrix:
     """The window of rows × columns cells round each cell's top left corner, with blank cells beyond the picture."""
-    padded = np.pad(grid, ((rows // 2, rows // 2 - 1), (columns // 2, columns // 2 - 1), (0, 0)))
-    return np.lib.stride_tricks.sliding_window_view(padded, (rows, columns, grid.shape[2]))[:, :, 0]
+    tall, wide, depth = grid.shape
+    padded = np.zeros((tall + rows - 1, wide + columns - 1, depth), grid.dtype)
+    padded[rows // 2 :, columns // 2 :][:tall, :wide] = grid
+    return np.lib.stride_tricks.sliding_window_view(padded, (rows, columns, depth))[:, :, 0]
 
 
 def profile(strip: Matrix) -> Matrix:
     """Running totals, along a strip of text, of each row of cells' eight edges and its ink: (columns + 1, rows, 9)."""
-    strength = pooled(np.stack(list(edges(strip)), axis=2)).transpose(1, 0, 2)
+    strength = pooled(np.stack(list(edges(strip)), axis=1)).transpose(2, 0, 1)
     shade = pooled(strip).T
     middle, reach = slice(2, -2), len(strip) // 2
     around = running_mean(strength[:, middle].sum(axis=2).mean(axis=1), reach)
