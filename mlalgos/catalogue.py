@@ -2,12 +2,13 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlalgos.arrays import InputError, Matrix, Vector, as_floats, require_choice, require_number
-from mlalgos.factorisation import Rows, bias, inputs, ridge
+from mlalgos.factorisation import Rows, bias, grown, inputs, ridge
 
 
 class Suggestion(NamedTuple):
@@ -36,6 +37,11 @@ class Catalogue:
     growth: float
     scale: tuple[float, float]
 
+    @cached_property
+    def items(self) -> list[Hashable]:
+        """The id of each row."""
+        return list(self.index)
+
     def rows(self, items: Iterable[Hashable]) -> Rows:
         """Where these items are in the arrays."""
         return np.array([self.index.get(item, -1) for item in items], np.intp)
@@ -46,12 +52,17 @@ class Catalogue:
             return np.zeros(self.X.shape[1])
         i, y = self.rows(ratings), as_floats(list(ratings.values()), "ratings")
         A, left = inputs(self.X[i], self.k), y - self.mu[i] - bias(self.X[i], self.k)
-        return ridge(A[None], left[None], np.array([self.lam * (1 + self.growth * len(y))]))[0]
+        return ridge(A[None], left[None], np.array([grown(self.lam, self.growth, len(y))]))[0]
 
     def predicted(self, theta: Vector) -> Vector:
         """μᵢ + θᵀx⁽ⁱ⁾ and any biases, for every item. It can stray beyond the scale."""
         k = self.k
         return self.mu + self.X[:, :k] @ theta[:k] + bias(self.X, k) + bias(theta, k)
+
+    def terms(self, item: Hashable, theta: Vector) -> list[float]:
+        """What one item's prediction adds up: μᵢ, the item's bias, the user's bias, and θᵀx⁽ⁱ⁾."""
+        i, k = self.index.get(item, -1), self.k
+        return [float(term) for term in (self.mu[i], bias(self.X[i], k), bias(theta, k), self.X[i, :k] @ theta[:k])]
 
     def recommend(self, theta: Vector, rated: Iterable[Hashable], n: int, by: str, enough: int) -> list[Suggestion]:
         """The n best items not yet rated, by predicted "rating" or by "match". With no taste yet, by rating."""
@@ -79,7 +90,5 @@ class Catalogue:
             if len(best) < n:
                 rows = np.flatnonzero((least <= counts) & (counts < most))
                 best += rows[np.argsort(-score[rows], kind="stable")][: n - len(best)].tolist()
-        items, (low, high) = list(self.index), self.scale
-        return [
-            Suggestion(items[i], min(max(float(rating[i]), low), high), float(match[i]), int(counts[i])) for i in best
-        ]
+        stars = np.clip(rating[best], *self.scale).tolist()
+        return list(map(Suggestion, [self.items[i] for i in best], stars, match[best].tolist(), counts[best].tolist()))

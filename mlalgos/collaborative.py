@@ -11,7 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 from mlalgos.arrays import InputError, Matrix, Vector, as_targets, require_choice, require_number
 from mlalgos.catalogue import Catalogue, Suggestion
 from mlalgos.estimator import Model
-from mlalgos.factorisation import Problem, Rows, by_turns, cost, gradient, item_means, predictions, starting_point
+from mlalgos.factorisation import (
+    Problem,
+    Rows,
+    by_turns,
+    cost,
+    gradient,
+    grown,
+    item_means,
+    predictions,
+    starting_point,
+)
 from mlalgos.metrics import r_squared
 from mlalgos.optimizers import gradient_descent, lbfgs
 from mlalgos.steps import History, Step, record
@@ -172,7 +182,7 @@ class CollaborativeFilter(Model):
         else:
             mu = np.full(len(items) + 1, ratings.mean() if self.normalise else 0.0)
         counts, scale = np.bincount(i, minlength=len(mu)), (float(ratings.min()), float(ratings.max()))
-        lams = (self.lam * (1 + self.growth * c) for c in (counts[:-1], np.bincount(j)))
+        lams = (grown(self.lam, self.growth, c) for c in (counts[:-1], np.bincount(j)))
         problem = Problem(i, j, ratings - mu[i], self.k, *lams)
 
         start = starting_point(problem, bool(self.biases), self.start == "svd", self.seed)

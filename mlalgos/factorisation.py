@@ -7,7 +7,7 @@ each has one more. Only the ratings that exist are stored, so nothing here has a
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +46,11 @@ def item_means(i: Rows, y: Vector, items: int) -> Vector:
     """μᵢ, the mean of the ratings that item i has. If it has none, the mean of them all."""
     counts = np.bincount(i, minlength=items)
     return np.where(counts > 0, np.bincount(i, y, items) / np.maximum(counts, 1), y.mean())
+
+
+def grown(lam: float, growth: float, ratings: Any) -> Any:
+    """λ(1 + growth × c): the λ of a user or an item with c ratings."""
+    return lam * (1 + growth * ratings)
 
 
 def bias(rows: Matrix, k: int) -> Vector:

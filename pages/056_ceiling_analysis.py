@@ -25,8 +25,10 @@ from mlalgos.vision.scoring import Tally, tally, total
 from mlalgos.vision.truth import KnownScene
 
 DAMAGE = 0.8  # the share of a weakened network's first hidden layer that is switched off
+CLOSE = 1  # points: a smaller lead, between measured gains, is only two or three characters
 MOST_STAGES = 8
 NAMES = ["As it is", *map(str.capitalize, STAGES)]
+JOBS = ["finds each line", "cuts it into characters", "names each character"]
 FACES = "As it is 85\nBackground removal 85.1\nFace detection 91\nEyes 95\nNose 96\nMouth 97\nClassifier 100"
 
 
@@ -62,7 +64,7 @@ def prepare(data: list[KnownScene], weak: str, report: Callable[[float, str], No
 
 
 def typed_rows(stages: str) -> tuple[list[str], list[float]]:
-    """Lines such as “Face detection 91”, or “Face detection: 91.5%”."""
+    """Lines such as “Face detection 91”, or “Face detection: 91.5%”. Or shares, such as 0.91, throughout."""
     names, scores = [], []
     for row in filter(None, map(str.strip, stages.splitlines())):
         parts = re.fullmatch(r"(.*?[^\s:,=])[\s:,=]+(\d+(?:[.,]\d+)?|\.\d+) *%?", row)
@@ -72,7 +74,7 @@ def typed_rows(stages: str) -> tuple[list[str], list[float]]:
         scores.append(score)
     if not 2 <= len(names) <= MOST_STAGES + 1:
         raise InputError(f"Type a line for the system as it is, and then one for each stage, up to {MOST_STAGES}.")
-    return names, scores
+    return names, scores if max(scores) > 1 or "%" in stages else [100 * share for share in scores]
 
 
 def run(measured: Measured, system: str, stages: str) -> Ceiling:
@@ -86,22 +88,23 @@ def numbers(r: Ceiling) -> dict[str, float]:
 
 
 def scene(trial: Trial[Ceiling]) -> Scene:
-    r, panels = trial.result, [pipeline_panel(trial.result.names[1:])]
+    r, panels = trial.result, [pipeline_panel(trial.result.names[1:], JOBS if trial.result.measured else ())]
     working = [f"As it is, the system scores {number(r.scores[0])}%."] + [
         f"{name} made perfect too: {number(after)} − {number(before)} = {number(gain)} points."
         for name, before, after, gain in zip(r.names[1:], r.scores[:-1], r.scores[1:], r.gains, strict=True)
     ]
     note = "These scores are typed in. The ones given at first are the course's example of recognising faces."
     if m := r.measured:
-        panels.append(example_panel(trial.data.table[m.worst].image, m.words))
+        panels.append(example_panel(trial.data.table[m.worst], m.words))
         readings = [" ".join(word.text for word in words) for words in m.words]
         working = [
             f"{step}\nScore = 2 × {t.right} right ÷ ({t.true} true + {t.found} found) characters\n"
             + (f"In this scene it reads “{reading[:90]}”." if reading else "In this scene it reads nothing.")
             for step, t, reading in zip(working, m.tallies, readings, strict=True)
         ]
-        note = f"One character is worth about {number(100 / m.tallies[0].true, 1)} points, so small gains are rough."
-        note += f" Weakening switches off {DAMAGE:.0%} of the stage's first hidden units." * (trial["weak"] != "none")
+        note = f"Dotted words are misread. One character is worth about {number(100 / m.tallies[0].true, 1)} points."
+        if trial["weak"] != "none":
+            note += f" The {STAGES[trial['weak']]} network has lost {DAMAGE:.0%} of its first hidden layer."
     return Scene(
         [*panels, gains_panel(r.names, r.scores)],
         outcome(r),
@@ -116,16 +119,18 @@ def scene(trial: Trial[Ceiling]) -> Scene:
 def outcome(r: Ceiling) -> str:
     if r.gains.max() <= 0:
         return "No stage gains anything by being perfect, so these scores point to none of them."
-    leaders = [name for name, gain in zip(r.names[1:], r.gains, strict=True) if gain == r.gains.max()]
+    stages = sorted(zip(r.gains.tolist(), r.names[1:], strict=True), key=lambda stage: -stage[0])
+    (most, _), (least, last) = stages[0], stages[-1]
+    leaders = [f"“{name}”" for gain, name in stages if gain == most]
     result = (
-        f"Work on {' or '.join(f'“{name}”' for name in leaders)}. Making it perfect would win back "
-        f"{number(r.gains.max())} of the {number(100 - r.scores[0])} points that the system loses."
+        f"Work on {' or '.join(leaders)}. Making {'any one' if leaders[1:] else 'it'} perfect would win back "
+        f"{number(most)} of the {number(100 - r.scores[0])} points that the system loses."
     )
-    if r.gains.min() < 0:
+    if least < 0:
         return f"{result} A score falls where a stage is made perfect: that is chance, or a slip in the table."
-    if len(leaders) < len(r.gains):
-        return f"{result} No work on “{r.names[1 + r.gains.argmin()]}” could add more than {number(r.gains.min())}."
-    return result
+    if r.measured and 0 < most - stages[1][0] < CLOSE:
+        return f"{result} “{stages[1][1]}” is about as good a choice, at {number(stages[1][0])}."
+    return f"{result} No work on “{last}” could add more than {number(least)}." if least < most else result
 
 
 def maths(trial: Trial[Ceiling]) -> list[Formula]:
@@ -211,6 +216,7 @@ LESSON = SlowLesson(
         Sweep("perfect", "Perfect stages", 0, range(MOST_STAGES + 1)),
     ],
     prepare=prepare,
+    button="Measure the pipeline",
     run=run,
     scene=scene,
     experiments=[

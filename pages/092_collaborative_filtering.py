@@ -9,7 +9,7 @@ from dashboard import navigation
 from dashboard.charts.descent import cost_panel, cost_path
 from dashboard.charts.ratings import learnt_panel, table_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Toggle, Trial, Verdict, log_steps
-from dashboard.stage import Each, Film, Scene
+from dashboard.stage import Each, Fill, Film, Scene
 from dashboard.text import count, number, term, tex, tex_matrix
 from dashboard.widgets.small_ratings import Ratings
 from mlalgos import InputError
@@ -35,12 +35,9 @@ class Fit:
     X: Matrix  # for each of those steps, a row for each film
     Theta: Matrix  # and for each user
     mu: Vector
+    H: Matrix  # for each step, XΘᵀ + μ
     i: int  # the film under the ring
     j: int  # and its user
-
-    @property
-    def H(self) -> Matrix:
-        return self.X @ self.Theta.mT + self.mu[:, None]
 
 
 def run(
@@ -59,11 +56,10 @@ def run(
     kept = np.unique(np.append(0, np.geomspace(1, len(whole), FRAMES).round().astype(int) - 1))
     kept = np.arange(len(whole)) if solver == "als" else kept  # every turn, so that they alternate
     history = History(whole.steps[kept], whole.theta[kept], whole.cost[kept], whole.gradient[kept], whole.status)
-    stages, rows = [model.at(t) for t in history.steps], model.catalogue_.rows(range(len(Y)))
-    X = np.array([stage.catalogue_.X[rows] for stage in stages])
-    Theta = np.array([[stage.taste(j) for j in range(Y.shape[1])] for stage in stages])
+    X, Theta = (side[kept] for side in model.paths(range(len(Y)), range(Y.shape[1])))
+    mu = model.catalogue_.mu[model.catalogue_.rows(range(len(Y)))]
     i, j = np.clip(cell or (1, 4 if newcomer else 0), 0, np.array(Y.shape) - 1).astype(int).tolist()
-    return Fit(Y, history, X, Theta, model.catalogue_.mu[rows], i, j)
+    return Fit(Y, history, X, Theta, mu, X @ Theta.mT + mu[:, None], i, j)
 
 
 def miss(r: Fit) -> float:
@@ -89,7 +85,7 @@ def scene(trial: Trial[Fit]) -> Scene:
         ],
         outcome(trial),
         tone="good" if history.status == "converged" else "warn",
-        working=Each([working(trial, frame) for frame in range(len(history))]),
+        working=working(trial),
         film=Film("Step", history.steps),
         note="The same made-up ratings as in lesson 9.1, without the features. Each cell's shade is its prediction."
         + " The chart shows two of the three features." * (trial["k"] > 2),
@@ -101,9 +97,12 @@ def outcome(trial: Trial[Fit]) -> str:
     if np.isnan(r.Y[:, r.j]).all():
         given = "each film's mean rating." if trial["normalise"] else "0 stars for every film. Try mean normalisation."
         return f"User {USERS[r.j]} has rated nothing, so only the λ term acts on their θ, and it is 0. They get {given}"
+    if np.isnan(r.Y[r.i]).all():
+        given = "the mean of all ratings" if trial["normalise"] else "0 stars"
+        return f"Nobody has rated {FILMS[r.i]}, so only the λ term acts on its x, and it is 0. Everyone gets {given}."
     result = (
-        f"After {count(steps, 'step')}, the {count(np.sum(~np.isnan(r.Y)), 'known rating')} "
-        f"{'is' if np.sum(~np.isnan(r.Y)) == 1 else 'are'} missed by about {number(round(miss(r), 2))} stars"
+        f"After {count(steps, 'step')}, it misses the {count(np.sum(~np.isnan(r.Y)), 'known rating')} by about "
+        f"{count(round(miss(r), 2), 'star')}"
     )
     if abs(r.X[-1] @ r.Theta[-1].T).max() < 0.25:
         return f"{result}. X and Θ have shrunk to almost nothing. Try a smaller λ, or ratings that differ more."
@@ -113,18 +112,19 @@ def outcome(trial: Trial[Fit]) -> str:
     return f"{result}, and every gap is filled. The features were learnt from the ratings alone.{ending}"
 
 
-def working(trial: Trial[Fit], frame: int) -> str:
-    r, step = trial.result, trial.result.history.steps[frame]
-    turn = ["X is fitted to Θ, film by film", "Θ is fitted to X, user by user"][step % 2]
-    move = turn if trial["solver"] == "als" else f"X and Θ move together, α = {ALPHA}"
-    x, theta = r.X[frame, r.i].round(2), r.Theta[frame, r.j].round(2)
-    terms = [f"{term(a)} × {term(b)}" for a, b in zip(theta, x, strict=True)] + [number(r.mu[r.i], 3)] * trial[
-        "normalise"
-    ]
-    return (
-        f"{move if step else 'X and Θ start at random'}. J = {number(r.history.cost[frame])}\n"
-        f"User {USERS[r.j]} on {FILMS[r.i]}: θᵀx{' + μ' * trial['normalise']}\n"
-        f"= {' + '.join(terms)} = {number(round(r.X[frame, r.i] @ r.Theta[frame, r.j] + r.mu[r.i], 1))}"
+def working(trial: Trial[Fit]) -> Fill:
+    r, k, mean = trial.result, trial["k"], f" + {number(trial.result.mu[trial.result.i], 3)}" * trial["normalise"]
+    moves = ["X is fitted to Θ, film by film", "Θ is fitted to X, user by user"]
+    moves = moves if trial["solver"] == "als" else [f"X and Θ move together, α = {ALPHA}"] * 2
+    factors = {f"theta{f}": r.Theta[:, r.j, f] for f in range(k)} | {f"x{f}": r.X[:, r.i, f] for f in range(k)}
+    return Fill(
+        f"{{move}}. J = {{J}}\nUser {USERS[r.j]} on {FILMS[r.i]}: θᵀx{' + μ' * trial['normalise']}\n= "
+        + " + ".join(f"{{theta{f}}} × {{x{f}}}" for f in range(k))
+        + f"{mean} = {{h}}",
+        move=Each([moves[step % 2] if step else "X and Θ start at random" for step in r.history.steps.tolist()]),
+        J=Each(r.history.cost),
+        h=Each(r.H[:, r.i, r.j].round(1)),
+        **{name: Each(list(map(term, values.round(2).tolist()))) for name, values in factors.items()},
     )
 
 

@@ -1,6 +1,6 @@
 """Lesson 9.3: a filter learnt from real ratings serves a newcomer with one small regression."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,10 +15,9 @@ from dashboard.sources.ratings import RatingsTable
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, plus, tex
 from dashboard.widgets.ratings import Item, Stars
-from mlalgos.arrays import Matrix
 from mlalgos.catalogue import Catalogue, Suggestion, cosines
 from mlalgos.collaborative import CollaborativeFilter
-from mlalgos.factorisation import bias, by_turns, cost, item_means, ridge, rmse
+from mlalgos.factorisation import by_turns, cost, grown, item_means, ridge, rmse
 from mlalgos.splits import split
 
 FAVOURITES = {
@@ -31,26 +30,28 @@ TASTES = {"children": "Children's films", "crime": "Crime films", "romance": "Ro
 
 
 @dataclass
-class Learnt:
-    catalogue: Catalogue  # from all the ratings
-    titles: list[str]
-    errors: dict[str, float]  # on the held-out fifth, after learning from the rest
-    held_out: int
+class Measures:
+    errors: dict[str, float]  # on the test set, a fifth of the ratings, after learning from the rest
+    tested: int
     enough: int  # the ratings that an item needs, to be listed before the rest
     well_known: int  # and to be called related, where no taste of several ratings steadies the match
 
 
 @dataclass
 class Advice:
-    learnt: Learnt
+    measures: Measures
+    titles: dict[int, str]  # of the items named here
     given: dict[int, int]  # the learner's stars for each item
-    theta: Matrix  # after none of those ratings, one, two, …
-    lists: list[list[Suggestion]]  # likewise
+    lists: list[list[Suggestion]]  # after none of those ratings, one, two, …
+    terms: list[list[float]]  # of the prediction for the top of each list
     like: int
     related: list[Suggestion]
 
 
-def prepare(data: Mapping[str, Any], k: int, biases: bool, report: Any = lambda share, words: None) -> Learnt:
+Learnt = tuple[Catalogue, list[str], Measures]
+
+
+def prepare(data: Mapping[str, Any], k: int, biases: bool, report: Callable[..., None] = lambda *_: None) -> Learnt:
     pairs, y = np.column_stack([data["user"], data["item"]]), data["stars"]
     train, test = split(len(y), (0.8, 0.2), seed=0)
     means = item_means(data["item"][train], y[train], len(data["titles"]))
@@ -63,64 +64,62 @@ def prepare(data: Mapping[str, Any], k: int, biases: bool, report: Any = lambda 
     catalogue = model.set_params(tol=2e-4).fit(pairs, y).catalogue_  # lists settle later than the error does
     enough = int(np.clip(np.median(catalogue.counts[:-1][:300]) // 2, 2, 40))
     well_known = int(np.clip(np.sort(catalogue.counts)[-200:][0], enough, 2 * enough))  # if 200 items would pass
-    return Learnt(catalogue, data["titles"], errors, len(test), enough, well_known)
+    return catalogue, data["titles"], Measures(errors, len(test), enough, well_known)
 
 
 def run(learnt: Learnt, mine: str | tuple[tuple[int, int], ...], by: str, like: int | None) -> Advice:
-    catalogue, titles, enough = learnt.catalogue, learnt.titles, learnt.enough
+    catalogue, titles, measures = learnt
     if isinstance(mine, str):  # in other data those titles are missing, and the most-rated item stands in
         found = [titles.index(title) for title in FAVOURITES[mine].split("|") if title in titles]
         mine = tuple((item, 5) for item in found or ([0] if FAVOURITES[mine] else []))
     given = {item: stars for item, stars in mine if item < len(titles)}
-    so_far = [dict(list(given.items())[:n]) for n in range(len(given) + 1)]
-    theta = np.array([catalogue.fold_in(ratings) for ratings in so_far])
-    lists = [catalogue.recommend(each, ratings, 10, by, enough) for each, ratings in zip(theta, so_far, strict=True)]
+    lists, terms = [], []
+    for n in range(len(given) + 1):
+        so_far = dict(list(given.items())[:n])
+        theta = catalogue.fold_in(so_far)
+        lists.append(best := catalogue.recommend(theta, so_far, 10, by, measures.enough))
+        terms.append(catalogue.terms(best[0].item, theta) if best else [])
     like = next(iter(given), 0) if like is None or like >= len(titles) else like
-    return Advice(learnt, given, theta, lists, like, catalogue.related(like, 10, learnt.well_known))
+    related = catalogue.related(like, 10, measures.well_known)
+    named = [like, *given, *(each.item for suggestions in [related, *lists] for each in suggestions)]
+    return Advice(measures, {item: titles[item] for item in named}, given, lists, terms, like, related)
 
 
 def title(r: Advice, suggestion: Suggestion) -> str:
-    return r.learnt.titles[suggestion.item]
+    return r.titles[suggestion.item]
 
 
 def numbers(r: Advice) -> dict[str, float]:
     stars = {f"{rank}. {title(r, each)}": each.rating for rank, each in enumerate(r.lists[-1], 1)}
     top = {"stars predicted for your top item": r.lists[-1][0].rating} if r.lists[-1] else {}
-    return {**{f"RMSE ({name.lower()})": value for name, value in r.learnt.errors.items()}, **top, **stars}
+    return {**{f"RMSE ({name.lower()})": value for name, value in r.measures.errors.items()}, **top, **stars}
 
 
 def scene(trial: Trial[Advice]) -> Scene:
-    r, titles = trial.result, trial.result.learnt.titles
-    means, biases, ours = r.learnt.errors.values()
+    r, titles = trial.result, trial.result.titles
+    means, biases, ours = r.measures.errors.values()
     name = titles[r.like] if len(titles[r.like]) <= 24 else titles[r.like][:23] + "…"
     return Scene(
         [
             list_panel("For you, with predicted stars", r.lists, titles, trial["by"], yours=True),
             list_panel(f"Related to {name}", [r.related], titles, "match", yours=False),
-            errors_panel(r.learnt.errors),
+            errors_panel(r.measures.errors),
         ],
-        f"On {count(r.learnt.held_out, 'rating')} that it never saw, the filter misses by {ours:.3f} stars, against "
+        f"On {count(r.measures.tested, 'test rating')}, the filter misses by {ours:.3f} stars, against "
         f"{means:.3f} for item means and {biases:.3f} for biases alone. {verdict_on(trial)}",
         tone="good" if ours < min(means, biases) else "warn",
         working=Each([working(trial, n) for n in range(len(r.lists))]),
         film=Film("Rated", np.arange(len(r.lists)), seconds=len(r.lists)) if r.given else None,
-        note=f"Your list puts items with under {r.learnt.enough} ratings last, and the related list those with under "
-        f"{r.learnt.well_known}.",
+        note=f"Your list puts items with under {r.measures.enough} ratings last, and the related list those with under "
+        f"{r.measures.well_known}.",
     )
 
 
 def verdict_on(trial: Trial[Advice]) -> str:
-    *baselines, ours = trial.result.learnt.errors.values()
+    *baselines, ours = trial.result.measures.errors.values()
     if ours < min(baselines):
         return "It beats both, and was told nothing about the items."
     return "Features need many ratings for each user and item." if trial["biases"] else "Try it with biases."
-
-
-def parts(r: Advice, n: int) -> tuple[float, float, float, float]:
-    """μ, the item's bias, the learner's, and θᵀx, for the first item on the list after n ratings."""
-    catalogue, theta = r.learnt.catalogue, r.theta[n]
-    i, k = catalogue.index[r.lists[n][0].item], catalogue.k
-    return catalogue.mu[i], float(bias(catalogue.X[i], k)), float(bias(theta, k)), catalogue.X[i, :k] @ theta[:k]
 
 
 def working(trial: Trial[Advice], n: int) -> str:
@@ -130,15 +129,15 @@ def working(trial: Trial[Advice], n: int) -> str:
     heading = "With no ratings θ = 0, so you get the best-liked items."
     if n:
         item, stars = list(r.given.items())[n - 1]
-        heading = f"You gave {r.learnt.titles[item][:36]} {count(stars, 'star')}. Only your θ is refitted."
-    mu, its, yours, product = (round(part, 2) for part in parts(r, n))
+        heading = f"You gave {r.titles[item][:36]} {count(stars, 'star')}. Only your θ is refitted."
+    mu, its, yours, product = (round(part, 2) for part in r.terms[n])
     names, middle = ("μ + its bias + yours", f" {plus(its)} {plus(yours)}") if trial["biases"] else ("its mean", "")
-    total = number(round(sum(parts(r, n)), 1))
+    total = number(round(sum(r.terms[n]), 1))
     return f"{heading}\n{title(r, r.lists[n][0])[:60]}:\n{names} + θᵀx = {number(mu)}{middle} {plus(product)} = {total}"
 
 
 def maths(trial: Trial[Advice]) -> list[Formula]:
-    r, catalogue = trial.result, trial.result.learnt.catalogue
+    r, usual = trial.result, CollaborativeFilter()
     model = r"\mu + b_i + b_j" if trial["biases"] else r"\mu_i"
     terms = (
         "μ is the mean of all ratings. The biases bᵢ and bⱼ say how far item i and user j usually are from it."
@@ -149,16 +148,16 @@ def maths(trial: Trial[Advice]) -> list[Formula]:
     return [
         Formula(
             "A predicted rating",
-            rf"h = {model} + (\theta^{{(j)}})^T x^{{(i)}}" + "".join(f" = {tex(sum(parts(r, -1)), 3)}" for _ in first),
+            rf"h = {model} + (\theta^{{(j)}})^T x^{{(i)}}" + "".join(f" = {tex(sum(r.terms[-1]), 3)}" for _ in first),
             f"{terms} x⁽ⁱ⁾ and θ⁽ʲ⁾ hold {trial['k']} learnt numbers each. The value is for the top of your list. One "
             "beyond the scale is shown at its end.",
         ),
         Formula(
             "Your θ, with no retraining",
-            rf"\theta = (A^T A + {tex(catalogue.lam * (1 + catalogue.growth * len(r.given)))}\, I)^{{-1}} A^T y",
+            rf"\theta = (A^T A + {tex(grown(usual.lam, usual.growth, len(r.given)))}\, I)^{{-1}} A^T y",
             f"A has a row x⁽ⁱ⁾ for each item that you rated{', and a 1 for your bias' * trial['biases']}. y holds your "
-            f"stars, less what a stranger would give. A user or item with c ratings has λ = {number(catalogue.lam)} × "
-            f"(1 + {catalogue.growth} c), and your c is {len(r.given)}.",
+            f"stars, less what a stranger would give. A user or item with c ratings has λ = {number(usual.lam)} × "
+            f"(1 + {usual.growth} c), and your c is {len(r.given)}.",
         ),
         Formula(
             "The match",
@@ -167,16 +166,16 @@ def maths(trial: Trial[Advice]) -> list[Formula]:
             "of θ. The course uses the distance between them, but λ draws all rarely rated items together near 0.",
         ),
         Formula(
-            "The held-out error",
-            r"\text{RMSE} = \sqrt{\frac{1}{m} \sum (h - y)^2} = " + tex(r.learnt.errors["This filter"]),
-            f"The sum is over m = {r.learnt.held_out:,} ratings, a random fifth, hidden while the model learnt.",
+            "The test error",
+            r"\text{RMSE} = \sqrt{\frac{1}{m} \sum (h - y)^2} = " + tex(r.measures.errors["This filter"]),
+            f"The sum is over m = {r.measures.tested:,} test ratings: a random fifth, hidden while the model learnt.",
         ),
     ]
 
 
 def table(trial: Trial[Advice]) -> pd.DataFrame:
     r = trial.result
-    lists = {"for you": r.lists[-1], f"related to {r.learnt.titles[r.like]}": r.related}
+    lists = {"for you": r.lists[-1], f"related to {r.titles[r.like]}": r.related}
     rows = [(name, title(r, each), *each[1:]) for name, items in lists.items() for each in items]
     return pd.DataFrame(rows, columns=["list", "item", "predicted stars", "match", "ratings"])
 
@@ -203,7 +202,7 @@ def judge_ranking(trial: Trial[Advice]) -> Verdict:
 
 
 def judge_biases(trial: Trial[Advice]) -> Verdict:
-    _, biases, ours = trial.result.learnt.errors.values()
+    _, biases, ours = trial.result.measures.errors.values()
     answer = "The filter" if ours < biases else "Biases alone"
     return Verdict(answer, f"The filter misses by {ours:.3f} stars, and biases alone by {biases:.3f}.")
 
@@ -247,7 +246,7 @@ LESSON = SlowLesson(
         ),
         Experiment(
             question="Turn the biases off, which leaves features and mean normalisation, as in lesson 9.2. Which "
-            "predicts held-out ratings better: that filter, or biases with no features at all?",
+            "predicts the test ratings better: that filter, or biases with no features at all?",
             answers=["The filter", "Biases alone"],
             settings={"biases": False},
             judge=judge_biases,

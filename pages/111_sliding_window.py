@@ -7,11 +7,11 @@ import pandas as pd
 
 from dashboard import navigation
 from dashboard.charts.palette import BEST, FOCUS
-from dashboard.charts.pictures import picture_panel
-from dashboard.charts.windows import maps_panel, moving_outlines, stride_panel
+from dashboard.charts.pictures import moving_outlines, picture_panel
+from dashboard.charts.windows import maps_panel, stride_panel
 from dashboard.lesson import Experiment, Formula, Slider, Trial, Verdict
 from dashboard.lesson.slow import SlowLesson
-from dashboard.sources.signs import Signboard, Signs
+from dashboard.sources.signs import Signboard, Signs, painted
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, percent, tex
 from mlalgos import InputError
@@ -203,6 +203,7 @@ LESSON = SlowLesson(
         Slider("reach", "Expand sideways by (places)", 2, range(7)),
     ],
     prepare=prepare,
+    quick=painted,
     run=run,
     scene=scene,
     experiments=[

@@ -185,6 +185,9 @@ LESSON = SlowLesson(
     ],
     beside=["text", "turn", "blur"],
     prepare=prepare,
+    button="Read the signs",
+    quick=painted,
+    held=["text", "turn", "blur"],
     run=run,
     scene=scene,
     experiments=[

@@ -10,8 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dashboard import navigation
-from dashboard.charts.augmentation import accuracy_panel, copies_panel, gallery_panel, outline, waves_panel
-from dashboard.charts.palette import DATA, MODEL, OTHER
+from dashboard.charts.augmentation import accuracy_panel, copies_panel, gallery_panel, wave_panels
 from dashboard.charts.pictures import picture_panel
 from dashboard.intake.sounds import RATE
 from dashboard.lesson import Choice, Experiment, Formula, Settings, Slider, Trial, Verdict
@@ -27,7 +26,7 @@ from mlalgos.handwriting import shrink
 from mlalgos.network import NeuralNetwork
 from mlalgos.splits import stratified_split
 
-SEEDS, SIZE, SIDE, SHOWN = 5, 500, 14, 5
+SEEDS, SIZE, SIDE, SHOWN = 5, 500, 14, 4
 STRENGTHS = [0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0]
 CLEAR = 0.02  # a smaller change of accuracy counts as none
 DISTORTIONS: dict[str, aug.Distortion] = {
@@ -166,21 +165,16 @@ def scene(trial: Trial[Result]) -> Scene:
             "are of use only while they look like photos that the model will meet.",
         )
     if isinstance(r, Mixture):
-        waves = [outline(r.speech), outline(r.mixed - r.speech), outline(r.mixed)]
-        parts = zip(
-            ["The speech, x", "The background, g b", "A new example, x + g b"], waves, [DATA, OTHER, MODEL], strict=True
-        )
-        peak, seconds = float(np.abs(waves).max()), len(r.speech) / RATE
+        mixed, names = r.mixed, ["The speech, x", "The background, g b", "A new example, x + g b"]
         return Scene(
-            [waves_panel(title, [("", wave, colour)], seconds, peak) for title, wave, colour in parts],
+            wave_panels(dict(zip(names, [r.speech, mixed - r.speech, mixed], strict=True)), len(mixed) / RATE),
             f"The speech has {number(10 ** (r.decibels / 10), 2)} times the power of its background. Listen: the words "
             "are the same, so the label is too. Add the kinds of noise that real recordings will have.",
         )
     sentence, tone = outcome(trial, r)
     return Scene(
         [
-            copies_panel("Distorted", r.tiles["distorted"]),
-            copies_panel("With pixel noise", r.tiles["noise"]),
+            copies_panel(r.tiles["distorted"], r.tiles["noise"]),
             accuracy_panel(r.accuracy, SIZE),
         ],
         sentence,
@@ -305,6 +299,7 @@ LESSON = SlowLesson(
     ],
     prepare=prepare,
     button="Train with these settings",
+    quick=viewing("photo", "sound"),
     run=run,
     scene=scene,
     experiments=[

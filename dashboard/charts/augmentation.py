@@ -1,7 +1,6 @@
 """Distorted copies of digits, a photo and a sound, and what the digits' copies are worth."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,26 +8,25 @@ from numpy.typing import NDArray
 from dashboard.charts.digits import INKED, paper, picture
 from dashboard.charts.marks import HIDDEN, axis, dots, label, line, span
 from dashboard.charts.palette import DATA, FOCUS, INK, MODEL, MUTED, OTHER, faint
-from dashboard.charts.pictures import encoded
+from dashboard.charts.pictures import encoded, image
 from dashboard.stage import Each, Panel
 from mlalgos.arrays import Matrix, Vector
 
 COLOURS = {"copies": DATA, "noise": OTHER, "distorted": MODEL}
 NAMES = {"copies": "Plain<br>copies", "noise": "Pixel<br>noise", "distorted": "Distorted"}
-BINS = 300
+BINS, GAP = 300, 5
 
 
-def copies_panel(title: str, tiles: NDArray[np.uint8]) -> Panel:
-    """(frames, rows, columns, side, side) digits. The first column has the originals."""
-    frames, rows, columns, side, _ = tiles.shape
-    sheets = tiles.swapaxes(2, 3).reshape(frames, rows * side, columns * side)
-    traces = [
-        picture(Each(sheets), INKED),
-        line([side, side], [0, rows * side], INK, width=1.5),
-        label([side / 2, side * (columns + 1) / 2], [-7, -7], ["real", "made from it"], MUTED),
-    ]
-    alt = f"{rows} real digits, each beside {columns - 1} altered copies."
-    return Panel(title, traces, paper(columns * side, rows * side, -14), alt=alt, width=0.8)
+def copies_panel(distorted: NDArray[np.uint8], noisy: NDArray[np.uint8]) -> Panel:
+    """Each is (frames, rows, columns, side, side) digits, with the originals in its first column."""
+    groups = {"Real": distorted[:, :, :1], "Distorted": distorted[:, :, 1:], "With pixel noise": noisy[:, :, 1:3]}
+    traces, left, (frames, rows, _, side, _) = [], 0, distorted.shape
+    for name, tiles in groups.items():
+        sheets = tiles.swapaxes(2, 3).reshape(frames, rows * side, -1)
+        traces += [picture(Each(sheets), INKED, x0=left + 0.5), label([left + sheets.shape[2] / 2], [-5], [name])]
+        left += sheets.shape[2] + GAP
+    alt = f"{rows} real digits, each beside distorted copies and noisy ones."
+    return Panel("Examples made from real ones", traces, paper(left - GAP, rows * side, -11), alt=alt, width=1.45)
 
 
 def accuracy_panel(accuracy: Mapping[str, Vector], size: int) -> Panel:
@@ -56,9 +54,8 @@ def gallery_panel(rows: Mapping[str, Sequence[NDArray[np.uint8]]]) -> Panel:
     first = next(iter(rows.values()))
     height, width = first[0].shape[:2]
     across, down = 1.04 * width, height + 0.04 * width
-    images: list[dict[str, Any]] = [
-        {"source": encoded(photo), "xref": "x", "yref": "y", "x": j * across, "y": i * down}
-        | {"sizex": width, "sizey": height, "sizing": "stretch"}
+    images = [
+        image(encoded(photo), j * across, i * down, width, height)
         for i, photos in enumerate(rows.values())
         for j, photo in enumerate(photos)
     ]
@@ -79,12 +76,17 @@ def outline(sound: Vector) -> Matrix:
     return np.concatenate([stretches.max(axis=1), stretches.min(axis=1)[::-1]])
 
 
-def waves_panel(title: str, waves: Sequence[tuple[str, Matrix, str]], seconds: float, peak: float) -> Panel:
-    """Each wave is a name, an outline and a colour."""
-    time = np.linspace(0, seconds, BINS)
-    traces = [
-        line(np.append(time, time[::-1]), wave, colour, name, width=0.5, fill="toself", fillcolor=faint(colour, 0.7))
-        for name, wave, colour in waves
+def wave_panels(sounds: Mapping[str, Vector], seconds: float) -> list[Panel]:
+    """A sound, its background and their sum, by title, on one scale."""
+    waves, time = list(map(outline, sounds.values())), np.linspace(0, seconds, BINS)
+    x, peak = np.append(time, time[::-1]), 1.05 * float(np.abs(waves).max())
+    layout = {"xaxis": axis("Time (s)", (0, seconds)), "yaxis": axis("Sample value", (-peak, peak))}
+    return [
+        Panel(
+            title,
+            [line(x, wave, colour, width=0.5, fill="toself", fillcolor=faint(colour, 0.7))],
+            layout,
+            alt=f"{title}: its waveform.",
+        )
+        for title, wave, colour in zip(sounds, waves, (DATA, OTHER, MODEL), strict=True)
     ]
-    layout = {"xaxis": axis("Seconds", (0, seconds)), "yaxis": axis("Sample value", (-1.05 * peak, 1.05 * peak))}
-    return Panel(title, traces, layout, alt=f"{title}: its waveform.")

@@ -3,30 +3,28 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dashboard.charts.marks import HIDDEN, axis, bars, label, line
-from dashboard.charts.palette import BEST, FOCUS, INK, MODEL, MUTED, faint
-from dashboard.charts.pictures import picture_panel
-from dashboard.charts.windows import moving_outlines, outlines
+from dashboard.charts.palette import BEST, ERROR, FOCUS, INK, MODEL, MUTED, faint
+from dashboard.charts.pictures import moving_outlines, outlines, picture_panel
 from dashboard.stage import Each, Panel
 from dashboard.text import for_plotly, number, plus
 from mlalgos.arrays import Vector
 from mlalgos.vision import Box, Word
+from mlalgos.vision.scoring import plain_words
+from mlalgos.vision.truth import KnownScene
 
 
-def pipeline_panel(stages: Sequence[str]) -> Panel:
+def pipeline_panel(stages: Sequence[str], jobs: Sequence[str]) -> Panel:
     """The stages from top to bottom. In frame k the first k of them are replaced by the truth."""
     n, roomy = len(stages), len(stages) <= 4
     middles, half = np.arange(n) + 0.5, 0.3 if roomy else 0.33
     boxes = [Box(0.02, y - half, 0.98, y + half) for y in middles]
-    perfect = [outlines(boxes[:k] or [Box(*[np.nan] * 4)]) for k in range(n + 1)]
-    joint = "<br>" if roomy else ": "
+    perfect = [outlines(boxes[:k]) for k in range(n + 1)]
+    doing = [f"<br>{job}" for job in jobs] or ["<br>as it is" * roomy] * n
+    names = [f"<b>{for_plotly(name, 22)}</b>" for name in stages]
     captions = [
-        [
-            f"<b>{for_plotly(name, 22)}</b>" + (f"{joint}{'the truth' if j < k else 'as it is'}" if roomy else "")
-            for j, name in enumerate(stages)
-        ]
+        [name + ("<br>is given the truth" * roomy if j < k else doing[j]) for j, name in enumerate(names)]
         for k in range(n + 1)
     ]
     traces = [
@@ -46,18 +44,18 @@ def pipeline_panel(stages: Sequence[str]) -> Panel:
         "yaxis": {**HIDDEN, "range": [n, 0]},
         "margin": {"l": 2, "r": 10, "t": 2, "b": 2},
     }
-    return Panel("The pipeline", traces, layout, alt=f"{', then '.join(stages)}.", width=0.55)
+    return Panel("The pipeline", traces, layout, alt=f"{', then '.join(stages)}.", width=0.62)
 
 
 def gains_panel(names: Sequence[str], scores: Vector) -> Panel:
     """A step for each stage, from the score before it was made perfect to the score after."""
-    rows, gains = np.arange(len(scores)), np.diff(scores)
+    rows, gains = np.arange(len(scores)), np.diff(scores).round(9)
     room = max(100 - scores.min(), 4)
     low = max(5 * np.floor((scores.min() - room / 3) / 5), 0)
     starts = np.append(low, scores[:-1])
     colours = [MUTED, *(FOCUS if gain == gains.max() > 0 else MODEL for gain in gains)]
-    captions = [f"{for_plotly(names[0], 30)}: <b>{number(scores[0], 3)}%</b>"] + [
-        f"{for_plotly(name, 22)} perfect: {number(score, 3)}%  <b>({plus(round(gain, 1))})</b>"
+    captions = [f"{for_plotly(names[0], 30)}: <b>{number(scores[0])}%</b>"] + [
+        f"{for_plotly(name, 22)} perfect: {number(score)}%  <b>({plus(gain)})</b>"
         for name, score, gain in zip(names[1:], scores[1:], gains, strict=True)
     ]
     traces = [
@@ -78,7 +76,12 @@ def gains_panel(names: Sequence[str], scores: Vector) -> Panel:
     return Panel("What each stage could add", traces, layout, alt=alt, width=1.15)
 
 
-def example_panel(pixels: NDArray[np.uint8], words: Sequence[Sequence[Word]]) -> Panel:
+def example_panel(known: KnownScene, words: Sequence[Sequence[Word]]) -> Panel:
     """One scene, with a box round each word that each frame reads."""
-    over = moving_outlines([[word.box for word in frame] for frame in words], BEST)
-    return picture_panel("The scene that it reads worst", pixels, over, alt="A photo with signs painted in.", width=1.2)
+    true = plain_words(known.text)
+    right, wrong = (
+        [[word.box for word in frame if (word.text.upper() in true) == wanted] for frame in words]
+        for wanted in (True, False)
+    )
+    over = [*moving_outlines(wrong, ERROR, "dot"), *moving_outlines(right, BEST)]
+    return picture_panel("The scene that it reads worst", known.image, over, alt=f"Signs: {known.text}.", width=1.2)

@@ -14,7 +14,7 @@ STARS = [[0, faint(FOCUS, 0.02)], [1, faint(FOCUS, 0.4)]]  # from 0 stars to 5
 
 
 def tenths(value: float) -> str:
-    return f"{round(value, 1) + 0.0:.1f}".replace("-", "−")
+    return f"{value:z.1f}".replace("-", "−")
 
 
 def shading(x: Matrix, y: Matrix, stars: Matrix, **more: object) -> Spec:
@@ -38,7 +38,7 @@ def table_panel(
     """
     features = features or {}
     (i, j), (gap_i, gap_j) = np.nonzero(~np.isnan(Y)), np.nonzero(np.isnan(Y))
-    guesses = Each([[f"<i>{tenths(h)}</i>" for h in frame[gap_i, gap_j]] for frame in predicted])
+    guesses = Each([[f"<i>{tenths(h)}</i>" for h in frame] for frame in predicted[:, gap_i, gap_j].tolist()])
     rows, columns = np.arange(len(films)), np.arange(len(users) + len(features))
     traces = [
         shading(np.arange(float(len(users))), rows.astype(float), predicted, xgap=2, ygap=2),
@@ -76,7 +76,7 @@ def taste_panel(user: str, films: Sequence[str], names: Sequence[str], X: Matrix
     at_films = theta[:, :1] + theta[:, 1:] @ X.T
     texts = [
         [f"{film} " + (f"<i>{tenths(h)}</i>" if np.isnan(given) else f"<b>{given:.0f}</b>") for film, given, h in row]
-        for row in (zip(films, y, frame, strict=True) for frame in at_films)
+        for row in (zip(films, y.tolist(), frame, strict=True) for frame in at_films.tolist())
     ]
     traces = [
         shading(grid, grid, stars, zsmooth="best"),

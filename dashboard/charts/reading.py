@@ -8,9 +8,9 @@ from PIL import Image, ImageOps
 
 from dashboard.charts.marks import HIDDEN, axis, bars, label, line
 from dashboard.charts.palette import BEST, ERROR, FOCUS, INK, MODEL, MUTED, faint
-from dashboard.charts.pictures import encoded, picture_panel
-from dashboard.charts.windows import moving_outlines, on_photo, outlines
+from dashboard.charts.pictures import encoded, image, moving_outlines, on_photo, outlines, picture_axes, picture_panel
 from dashboard.stage import Each, Panel
+from dashboard.text import number
 from mlalgos.arrays import Matrix
 from mlalgos.vision import Box
 from mlalgos.vision.lines import Line
@@ -44,13 +44,12 @@ def segmentation_panel(readings: Sequence[Reading], frames: Sequence[tuple[int, 
     """Each line as a strip, with the segmenter's scores under it and the characters under those."""
     wide, images, traces, pieces = max(r.strip.shape[1] for r in readings), [], [], []
     for k, r in enumerate(readings):
-        top, found, x = k * PITCH, r.characters, np.arange(r.strip.shape[1]) + 0.5
+        top, found, x = k * PITCH, r.characters, np.arange(r.strip.shape[1], dtype=np.float32) + 0.5
         source = encoded(np.asarray(ImageOps.autocontrast(Image.fromarray(r.strip))))
-        place = {"xref": "x", "yref": "y", "x": 0, "y": top, "sizex": len(x), "sizey": ROWS}
-        images.append({"source": source, **place, "sizing": "stretch", "layer": "below"})
+        images.append(image(source, 0, top, len(x), ROWS))
         floor = top + ROWS + 3 + CURVE
         pieces.append([Box(left, top, right, top + ROWS) for left, right in zip(found.left, found.right, strict=True)])
-        hill = np.concatenate([[floor], floor - CURVE * r.gap_scores[:, 0], [floor]])
+        hill = np.concatenate([[floor], floor - CURVE * r.gap_scores[:, 0], [floor]], dtype=np.float32)
         colours = [INK if word in r.words else ERROR for word in r.guesses for _ in word.text]
         letters = label((found.left + found.right) / 2, np.full(len(colours), floor + 16), [*r.spelt])
         traces += [
@@ -59,17 +58,7 @@ def segmentation_panel(readings: Sequence[Reading], frames: Sequence[tuple[int, 
             {**letters, "textfont": {"color": colours, "size": 16}},
         ]
     traces += moving_outlines([[pieces[k][i]] for k, i in frames], FOCUS) if frames else []
-    layout = {
-        "images": images,
-        "xaxis": {"visible": False, "range": [0, wide], "constrain": "domain"},
-        "yaxis": {
-            "visible": False,
-            "range": [len(readings) * PITCH - 8, -3],
-            "scaleanchor": "x",
-            "constrain": "domain",
-        },
-        "margin": {"l": 2, "r": 2, "t": 2, "b": 2},
-    }
+    layout = {"images": images, **picture_axes(wide, len(readings) * PITCH - 8, -3)}
     alt = f"Strips of text cut into characters: {', '.join(r.spelt for r in readings)}."
     return Panel("2. Segmentation: peaks are gaps", traces, layout, alt=alt, width=1.25, text_height=27)
 
@@ -79,16 +68,16 @@ def recognition_panel(chances: Matrix) -> Panel:
     order = np.argsort(-chances, axis=1)[:, :TOP]
     best, rows = np.take_along_axis(chances, order, axis=1), np.arange(TOP)
     captions = [
-        [f"<b>{name}</b>   {p:.3f}" for name, p in zip(NAMES[k], row, strict=True)]
+        [f"<b>{name}</b>   {number(p, 3)}" for name, p in zip(NAMES[k].tolist(), row.tolist(), strict=True)]
         for k, row in zip(order, best, strict=True)
     ]
     traces = [
         bars(Each(best), rows, [FOCUS, *[MUTED] * (TOP - 1)], orientation="h", width=0.3, hoverinfo="skip"),
-        label(np.full(TOP, 0.01), rows - 0.38, Each(captions), where="middle right", size=16),
+        label(np.full(TOP, 0.01), rows - 0.38, Each(captions), where="middle right", size=15),
     ]
     layout = {
-        "xaxis": axis("Chance", (0, 1.04), tickvals=[0, 0.5, 1], fixedrange=True),
+        "xaxis": axis("Probability", (0, 1.04), tickvals=[0, 0.5, 1], fixedrange=True),
         "yaxis": {**HIDDEN, "range": [TOP - 0.6, -0.75]},
         "margin": {"l": 12, "r": 8, "t": 4, "b": 40},
     }
-    return Panel("3. Recognition", traces, layout, alt="The five likeliest classes for this piece.", width=0.55)
+    return Panel("3. Recognition", traces, layout, alt="The five likeliest classes for this piece.", width=0.6)

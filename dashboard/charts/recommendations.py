@@ -1,4 +1,4 @@
-"""Ranked lists of titles, and the held-out errors of the models behind them."""
+"""Ranked lists of titles, and the test errors of the models behind them."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,7 +14,7 @@ ROWS = 10
 
 
 def list_panel(
-    title: str, lists: Sequence[Sequence[Suggestion]], titles: Sequence[str], by: str, *, yours: bool
+    title: str, lists: Sequence[Sequence[Suggestion]], titles: Mapping[int, str], by: str, *, yours: bool
 ) -> Panel:
     """A list for each frame. The bars show what it is ranked by, and your own also gives the predicted stars."""
     top, room = (1, 0.17) if by == "match" else (5, 0.85)
@@ -61,4 +61,4 @@ def errors_panel(errors: Mapping[str, float]) -> Panel:
         "margin": {"l": 46, "r": 4, "t": 4, "b": 40},
     }
     alt = ", ".join(f"{name}: {value:.3f}" for name, value in errors.items())
-    return Panel("Error on held-out ratings", traces, layout, alt=alt)
+    return Panel("Error on the test set", traces, layout, alt=alt)

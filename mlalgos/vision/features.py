@@ -8,6 +8,7 @@ from mlalgos.arrays import Matrix
 
 CELL = 4  # pixels
 BLEND = np.array([1, 3, 5, 7, 7, 5, 3, 1], np.float32) / 32  # over a cell's pixels, and half of each neighbour's
+BAND = 100_000  # pixels at a time
 FAINT = 0.012  # the change in brightness, out of 1, below which an edge is taken for noise
 
 
@@ -39,9 +40,19 @@ def running_mean(values: Matrix, reach: int) -> Matrix:
     return ((sums[2 * reach + 1 :] - sums[: len(values)]) / (2 * reach + 1)).astype(np.float32)
 
 
+def pooled_edges(grey: Matrix) -> Matrix:
+    """(8, rows, columns): the edges in each cell. A large picture is taken a band at a time, to save memory."""
+    rows, parts = max(BAND // (CELL * grey.shape[1]), 8), []
+    for first in range(0, len(grey) // CELL, rows):
+        above = min(first, 1)  # a cell also sees part of those above and below it
+        band = grey[(first - above) * CELL : (first + rows + 1) * CELL]
+        parts.append(np.stack([pooled(edge)[above : above + rows].T for edge in edges(band)], axis=1))
+    return np.concatenate([pooled(part).transpose(1, 2, 0) for part in parts], axis=1)
+
+
 def cells(grey: Matrix) -> Matrix:
     """(rows, columns, 8): each cell's edges over those of its neighbourhood, so that contrast does not matter."""
-    strength = np.stack([pooled(pooled(edge).T).T for edge in edges(grey)])
+    strength = pooled_edges(grey)
     around = running_mean(running_mean(strength.sum(axis=0), 1).T, 2).T
     return np.ascontiguousarray(np.sqrt(strength / (around + FAINT)).transpose(1, 2, 0))
 
@@ -70,6 +81,9 @@ def bands(totals: Matrix, borders: Matrix) -> Matrix:
     """For each row of borders, a row of features: the profile's mean between each border and the next."""
     inside = np.clip(borders, 0, len(totals) - 1.001).astype(np.float32)
     flat, whole = totals.reshape(len(totals), -1), inside.astype(np.intp)
-    at = flat[whole] + (inside % 1)[..., None] * np.diff(flat, axis=0)[whole]
-    means = np.diff(at, axis=1) / np.diff(borders).astype(np.float32)[..., None]
-    return np.sqrt(np.maximum(means, 0)).reshape(len(borders), (borders.shape[1] - 1) * flat.shape[1])
+    at = np.diff(flat, axis=0).take(whole, axis=0)  # the totals at each border, which may fall between two columns
+    at *= (inside - np.floor(inside))[..., None]
+    at += flat.take(whole, axis=0)
+    means = np.diff(at, axis=1)
+    means /= np.diff(borders).astype(np.float32)[..., None]
+    return np.sqrt(means.clip(0, out=means), out=means).reshape(len(borders), (borders.shape[1] - 1) * flat.shape[1])

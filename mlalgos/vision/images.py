@@ -96,4 +96,7 @@ def between(places: Vector, size: int) -> tuple[np.ndarray, np.ndarray, Vector]:
 
 
 def mix(a: Matrix, b: Matrix, share: Matrix) -> Matrix:
-    return a + share * (b - a)
+    mixed = b - a
+    mixed *= share
+    mixed += a
+    return mixed

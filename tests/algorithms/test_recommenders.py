@@ -16,7 +16,7 @@ from dashboard.intake.ratings import movielens
 from mlalgos import ConvergenceWarning, InputError
 from mlalgos.collaborative import CollaborativeFilter
 from mlalgos.content_based import ContentBased
-from mlalgos.factorisation import Problem, Turn, cost, gradient, item_means, rmse
+from mlalgos.factorisation import Problem, cost, gradient, item_means, rmse
 from mlalgos.splits import split
 
 COURSE = {"biases": False, "growth": 0}
@@ -83,7 +83,9 @@ def test_the_gradient_matches_finite_differences_and_a_turn_makes_its_half_zero(
     X, Theta = p.unrolled(parameters)
     numerical = approx_fprime(parameters, lambda each: cost(*p.unrolled(each), p))
     assert gradient(X, Theta, p) == pytest.approx(numerical, abs=1e-4)
-    best = Turn(p.j, p.i, p.y, p.user_lam, p.k).best(X)
+    best, table = p.turns[0].best(X), np.zeros((len(Theta), len(X)))
+    table[p.j, p.i] = p.y
+    assert p.turns[0].times(X) == pytest.approx(table @ X)
     assert abs(p.unrolled(gradient(X, best, p))[1]).max() < 1e-10
 
 
@@ -123,6 +125,15 @@ def test_a_recorded_step_is_a_fresh_fit_of_that_many_steps(solver):
     whole, fresh = (CollaborativeFilter(k=2, lam=1, solver=solver, n_steps=n).fit(pairs, y) for n in (50, 3))
     assert np.array_equal(whole.at(3).predict(pairs), fresh.predict(pairs))
     assert whole.at(3).recommend(0) == fresh.recommend(0) != whole.recommend(0)
+
+
+def test_paths_hold_each_step_s_features_and_tastes_and_the_terms_add_up():
+    model = CollaborativeFilter(k=2, lam=1).fit(*low_rank())
+    (X, Theta), third = model.paths([4, "new"], ["new", 7]), model.at(3)
+    assert np.array_equal(X[3, 0], third.catalogue_.X[third.catalogue_.index[4]])
+    assert np.array_equal(Theta[3, 1], third.taste(7))
+    assert not np.any([X[:, 1], Theta[:, 0]])
+    assert sum(model.catalogue_.terms(4, model.taste(7))) == pytest.approx(model.predict([(7, 4)])[0])
 
 
 @pytest.mark.parametrize("k", [2, 200])

@@ -11,7 +11,7 @@ from scipy import ndimage
 from mlalgos import InputError
 from mlalgos.vision.ceiling import gains
 from mlalgos.vision.detection import share_met
-from mlalgos.vision.features import cells, edges
+from mlalgos.vision.features import cells, edges, pooled_edges
 from mlalgos.vision.images import Pyramid
 from mlalgos.vision.recognition import ALPHABET, best_path
 from mlalgos.vision.regions import components, expand, members
@@ -67,6 +67,16 @@ def test_the_eight_edges_add_up_to_the_gradient():
     gy, gx = np.gradient(grey)
     summed = sum(edge * np.exp(1j * np.pi * k / 4) for k, edge in enumerate(edges(grey)))
     assert summed[1:-1, 1:-1] == pytest.approx(2 * (gx + 1j * gy)[1:-1, 1:-1])
+
+
+@pytest.mark.parametrize("shape", [(5, 7), (33, 18), (203, 1301)], ids=str)
+def test_a_cell_is_a_tent_shaped_mean_of_its_edges_however_the_picture_is_cut_into_bands(shape):
+    grey, tent = np.random.default_rng(0).random(shape, np.float32), np.array([1, 3, 5, 7, 7, 5, 3, 1]) / 32
+    smooth = np.stack(list(edges(grey)))
+    for axis in (1, 2):
+        smooth = ndimage.correlate1d(smooth, tent, axis, mode="nearest")
+    expected = smooth[:, 2::4, 2::4][:, : shape[0] // 4, : shape[1] // 4]
+    np.testing.assert_allclose(pooled_edges(grey), expected, atol=1e-6)
 
 
 def test_features_hardly_change_with_brightness_and_contrast():

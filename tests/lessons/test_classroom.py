@@ -98,11 +98,12 @@ def test_long_training_waits_for_its_button(lesson):
     visit = visit_of(app, lesson)
     tried = [settled(lesson, each) for e in lesson.experiments for each in (e.settings, e.flipped_by)]
     choices = (lesson.preparing(settings) for settings in tried if not lesson.quick(settings))
-    wanted = next(choice for choice in choices if choice != lesson.preparing(lesson.defaults))
+    held = [{name: lesson.every_control[name].ends()[-1] for name in lesson.held}] if lesson.held else []
+    wanted = next(choice for choice in [*held, *choices] if choice != lesson.preparing(lesson.defaults))
     for name, value in wanted.items():
         visit.propose(name, value)
     app = rerun(app)
-    assert lesson.preparing(visit.settings) != wanted
+    assert {name: visit.settings[name] for name in wanted} != wanted
     next(button for button in app.button if button.label == lesson.button).click()
     assert visit_of(rerun(app), lesson).settings == {**lesson.defaults, **wanted}
 

@@ -75,12 +75,12 @@ def test_five_children_s_films_bring_more_of_them_with_no_retraining(monkeypatch
     def for_children(mine):
         r = trial_of("recommend", mine=mine).result
         assert not set(r.given) & {each.item for each in r.lists[-1]}
-        return sum("Children" in genres[r.learnt.titles[each.item]] for each in r.lists[-1]), r
+        return sum("Children" in genres[r.titles[each.item]] for each in r.lists[-1]), r
 
     count, r = for_children("children")
     assert count >= 7
-    assert r.learnt.titles[r.related[0].item] == "Toy Story 2 (1999)"
-    assert all("Children" in genres[r.learnt.titles[each.item]] for each in r.related[:5])
+    assert r.titles[r.related[0].item] == "Toy Story 2 (1999)"
+    assert all("Children" in genres[r.titles[each.item]] for each in r.related[:5])
     assert for_children("crime")[0] == 0
     assert for_children([(item, 1) for item in r.given])[0] == 0
 
@@ -108,7 +108,7 @@ def test_a_learner_s_ratings_give_a_list_for_their_camp_that_stays_out_of_links(
     upload = two_camps()
     run, settings = on_upload(RECOMMEND, upload, mine=[(0, 5)], like=3)
     r = run.result
-    camps = [int(r.learnt.titles[i][3:].split("<")[0]) % 2 for i in (0, *(each.item for each in r.lists[-1][:6]))]
+    camps = [int(r.titles[i][3:].split("<")[0]) % 2 for i in (0, *(each.item for each in r.lists[-1][:6]))]
     assert len(set(camps)) == 1
     assert "<b>" not in str(run.scene.panels[0].traces)
     assert link.write(RECOMMEND, settings) == {"data": "upload"}
