@@ -47,6 +47,11 @@ def plus(value: float, digits: int = 4) -> str:
     return f"{'−' if value < 0 else '+'} {number(abs(value), digits)}"
 
 
+def vector(values: Iterable[float]) -> str:
+    """(1, 2.5, −3)"""
+    return f"({', '.join(map(number, values))})"
+
+
 def weighted_sum(theta: Iterable[float], names: Sequence[str], most: int = 9) -> str:
     """θ₀ + θ₁x₁ + …, with the numbers put in."""
     intercept, *slopes = theta

@@ -74,6 +74,11 @@ def inverse(A: Matrix) -> Matrix:
     return np.linalg.inv(A)
 
 
+def tidy(A: Matrix, size: Matrix) -> Matrix:
+    """A with 0 in each cell that holds only round-off, from arithmetic on numbers of the given size."""
+    return np.where(np.abs(A) > 1e-13 * size, A, 0.0)
+
+
 def require_same_shape(A: Matrix, B: Matrix) -> None:
     if A.shape != B.shape:
         raise InputError(

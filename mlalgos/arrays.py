@@ -14,13 +14,13 @@ class InputError(ValueError):
     """Data or settings that cannot be used. The message is written for the person who gave them."""
 
 
-def as_floats(values: ArrayLike, name: str) -> Matrix:
-    """Finite float64 numbers. Integers are converted first, so 2104⁶ does not overflow."""
+def as_floats(values: ArrayLike, name: str, dtype: str = "float64") -> Matrix:
+    """Finite floating-point numbers. Integers are converted first, so 2104⁶ does not overflow."""
     try:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":
             raise TypeError(f"it holds {array.dtype} values")
-        array = array.astype(float, copy=False)
+        array = array.astype(dtype, copy=False)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be a rectangular array of real numbers: {error}") from error
     if array.size == 0:
@@ -33,9 +33,9 @@ def as_floats(values: ArrayLike, name: str) -> Matrix:
     return array
 
 
-def as_matrix(X: ArrayLike, name: str = "X") -> Matrix:
+def as_matrix(X: ArrayLike, name: str = "X", dtype: str = "float64") -> Matrix:
     """An (m, n) matrix. A flat list is one feature of m examples."""
-    array = as_floats(X, name)
+    array = as_floats(X, name, dtype)
     if array.ndim not in (1, 2):
         raise InputError(f"{name} needs a row for each example, but it has {array.ndim} dimensions.")
     return array.reshape(len(array), -1)

@@ -24,11 +24,14 @@ class Estimator:
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Learn from the examples in the rows of X."""
-        examples = as_matrix(X)
+        examples = self._as_examples(X)
         self._learn(examples, y)
         self.n_features_in_ = examples.shape[1]
         self._columns = column_names(X)
         return self
+
+    def _as_examples(self, X: ArrayLike) -> Matrix:
+        return as_matrix(X)
 
     def _learn(self, X: Matrix, y: ArrayLike | None) -> None:
         raise NotImplementedError
@@ -40,7 +43,7 @@ class Estimator:
         names = column_names(X)
         if names and self._columns and names != self._columns:
             raise InputError(f"X has the columns {names}, but fit saw {self._columns}.")
-        examples, n = as_matrix(X), self.n_features_in_
+        examples, n = self._as_examples(X), self.n_features_in_
         if examples.shape == (n, 1) and np.ndim(X) == 1:
             return examples.T
         if examples.shape[1] != n:

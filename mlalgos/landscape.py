@@ -88,7 +88,7 @@ class Bowl:
 
 def two_valleys(theta: Vector) -> tuple[float, Vector]:
     """J(θ) = θ⁴/8 − θ²/2 + θ/5 + 1 and its slope: a made-up cost that is not convex."""
-    (t,) = theta
+    t = theta[0]
     return float(t**4 / 8 - t**2 / 2 + t / 5 + 1), np.array([t**3 / 2 - t + 1 / 5])
 
 

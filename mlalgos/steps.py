@@ -59,6 +59,11 @@ class History:
         lull = (fall >= 0) & (fall < epsilon * self.cost[:-1])
         return int(self.steps[1:][lull][0]) if lull.any() else None
 
+    @property
+    def overshoots(self) -> bool:
+        """Whether J ever rose, or the last step crossed a valley to where the slope faces the other way."""
+        return len(self) > 1 and bool((np.diff(self.cost) > 0).any() or self.gradient[-2] @ self.gradient[-1] < 0)
+
 
 def unfinished(cost: Vector, noisy: bool = False) -> Status:
     """A run that was cut short is diverging if J is at its highest since its lowest point.

@@ -1,6 +1,7 @@
 """Lesson 1.1: one table, three ways to learn from it, and the words for its parts."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -22,8 +23,10 @@ from mlalgos.arrays import Matrix, Vector
 from mlalgos.curves import Trained, error_rate, growing_sizes, train
 from mlalgos.kmeans import KMeans
 from mlalgos.linear import hypothesis
+from mlalgos.metrics import mean_miss
 from mlalgos.splits import split
 
+FRAMES = 14
 ALGORITHMS = {"classification": "logistic regression", "regression": "linear regression", "clustering": "k-means"}
 ROLES = {"classification": roles_of(2, 2), "regression": roles_of(1, 1), "clustering": roles_of(2, None)}
 MEASURES = {
@@ -54,16 +57,16 @@ def prepare(data: pd.DataFrame, task: str, scramble: bool) -> Learning:
     X, y, kinds = examples[:, :n], examples[:, n], len(np.unique(examples[:, 2]))
     if task == "clustering":  # it is told how many groups to look for, and nothing else
         scaler = Scaler().fit(X)
-        sizes = growing_sizes(kinds, len(X), 20)
+        sizes = growing_sizes(kinds, len(X), FRAMES)
         hypotheses = [Trained([scaler], KMeans(k=kinds, restarts=4).fit(scaler.transform(X[:m]))) for m in sizes]
         new = scaler.transform(unseen[:, :2])
         P = [np.linalg.norm(new - h.model.centroids_[h.model.predict(new)], axis=1).mean() for h in hypotheses]
     elif task == "regression":
-        sizes = growing_sizes(2, len(X), 20)
+        sizes = growing_sizes(2, len(X), FRAMES)
         hypotheses = [train(LinearRegression(), X[:m], y[:m]) for m in sizes]
-        P = [np.abs(h.predict(unseen[:, :1]) - unseen[:, 1]).mean() for h in hypotheses]
+        P = [mean_miss(unseen[:, 1], h.predict(unseen[:, :1])) for h in hypotheses]
     else:
-        sizes = growing_sizes(int(np.argmax(y != y[0])) + 1, len(X), 20)  # from when two kinds have been seen
+        sizes = growing_sizes(int(np.argmax(y != y[0])) + 1, len(X), FRAMES)  # from when two kinds have been seen
         hypotheses = [train([Scaler(), LogisticRegression(lam=0.1, tol=1e-5)], X[:m], y[:m]) for m in sizes]
         P = [100 * (1 - error_rate(unseen[:, 2], h.predict(unseen[:, :2]))) for h in hypotheses]
     return Learning(task, examples, unseen, sizes, hypotheses, np.array(P), np.zeros(2))
@@ -82,9 +85,10 @@ def numbers(r: Learning) -> dict[str, float]:
     return {f"{name} after {r.sizes[k]} examples": r.performance[k] for k in (-1, len(r.sizes) // 2, 0)}
 
 
-def cells(trial: Trial[Learning]) -> list[list[str]]:
-    names, hidden = trial.data.training.classes, trial["task"] == "clustering"
-    return [[number(a), number(b), "?" if hidden else names[int(k)]] for a, b, k in trial.result.examples]
+def row_text(trial: Trial[Learning], i: int) -> list[str]:
+    """Example i as the table shows it, counting from 1."""
+    a, b, k = trial.result.examples[i - 1]
+    return [number(a), number(b), "?" if trial["task"] == "clustering" else trial.data.training.classes[int(k)]]
 
 
 def scene(trial: Trial[Learning]) -> Scene:
@@ -94,24 +98,20 @@ def scene(trial: Trial[Learning]) -> Scene:
     ring = Handle(r.ring, lambda *at: {"ring": at}, "a new one")
     top = 100 if task == "classification" else min(r.performance.max(), 4 * r.performance[-1]) or 1.0
     measure = MEASURES[task] + f": {data.features[1]}" * (task == "regression")
+    examples = table_panel("1. The training set", list(data.table), ROLES[task], partial(row_text, trial), r.sizes)
+    kind = "No labels, so this is unsupervised." if task == "clustering" else "It has labels, so this is supervised."
+    working = [
+        f"Training set of {m} → {ALGORITHMS[task]} → h\n{prediction(trial, h)}\n{kind}"
+        for m, h in zip(r.sizes, r.hypotheses, strict=True)
+    ]
     return Scene(
         [
-            replace(table_panel(list(data.table), ROLES[task], cells(trial), r.sizes), title="1. The training set"),
+            examples,
             replace(chart(trial, slice(None)), title="2. What it learns: the hypothesis h", handle=ring),
             performance_panel(r.sizes, r.performance, measure, top),
         ],
-        Each([outcome(trial, k) for k in range(len(r.sizes))]),
-        working=Each(
-            [
-                f"Training set of {m} → {ALGORITHMS[task]} → h\n{prediction(trial, h)}\n"
-                + (
-                    "No labels, so this is unsupervised."
-                    if task == "clustering"
-                    else "It has labels, so this is supervised."
-                )
-                for m, h in zip(r.sizes, r.hypotheses, strict=True)
-            ]
-        ),
+        Each(outcomes(trial)),
+        working=Each(working),
         film=Film("Examples", r.sizes, seconds=8),
         note="The labels are scrambled." * (trial["scramble"] and task != "clustering"),
     )
@@ -135,20 +135,23 @@ def prediction(trial: Trial[Learning], h: Trained) -> str:
     return f"A new x = ({number(ring[0])}, {number(ring[1])}) → h → {answer}"
 
 
-def outcome(trial: Trial[Learning], k: int) -> str:
+def outcomes(trial: Trial[Learning]) -> list[str]:
     r, task, data = trial.result, trial["task"], trial.data.training
-    new, P = len(trial.data.table) > len(r.examples), number(r.performance[k], 3)
-    others = f"{len(r.unseen):,} {'examples that it has never seen' if new else 'of its own (none are left over)'}"
+    new = len(trial.data.table) > len(r.examples)
+    others = f"{count(len(r.unseen), 'example')} {'that it has never seen' if new else 'of its own (none is left)'}"
     what, measure = {
-        "classification": (f"name the “{data.target}”", f"it is right for {P}% of {others}"),
-        "regression": (f"predict “{data.features[1]}”, a number", f"it misses by {P} on average, for {others}"),
+        "classification": (f"name the “{data.target}”", "it is right for {}% of"),
+        "regression": (f"predict “{data.features[1]}”, a number", "it misses by {} on average, for"),
         "clustering": (
             f"find {len(np.unique(r.examples[:, 2]))} groups",
-            f"a centre is {P} standard deviations away on average, for {others}",
+            "a centre is {} standard deviations away on average, for",
         ),
     }[task]
-    examples = count(r.sizes[k], "unlabelled example" if task == "clustering" else "labelled example")
-    return f"Task: {what}. Experience: {examples}. Performance: {measure}."
+    noun = "unlabelled example" if task == "clustering" else "labelled example"
+    return [
+        f"Task: {what}. Experience: {count(m, noun)}. Performance: {measure.format(number(P, 3))} {others}."
+        for m, P in zip(r.sizes, r.performance, strict=True)
+    ]
 
 
 def pointed_at(trial: Trial[Learning]) -> tuple[int, int]:
@@ -159,30 +162,20 @@ def pointed_at(trial: Trial[Learning]) -> tuple[int, int]:
 
 
 def notation_scene(trial: Trial[Learning]) -> Scene:
-    r, roles, data, table = trial.result, ROLES[trial["task"]], trial.data.training, cells(trial)
-    (i, j), n = pointed_at(trial), sum(role.startswith("x") for role in roles)
-    row, feature = table[i - 1], min(j, n - 1)
-    rows = [
-        ("m", f" = {len(table)}", "how many examples: rows"),
-        ("n", f" = {n}", "how many features: inputs"),
-        (symbol_at("x", i), f" = ({', '.join(row[:n])})", f"all the features of example {i}"),
-        (symbol_at(roles[feature], i), f" = {row[feature]}", f"feature {feature + 1} of example {i}"),
-        (symbol_at("y", i), f" = {row[n]}", "its label: the right answer")
-        if "y" in roles
-        else ("y", "", "there is none"),
-        ("h(x)", "", "the hypothesis: x in, a guess out"),
-    ]
+    r, roles, data = trial.result, ROLES[trial["task"]], trial.data.training
+    (i, j), text = pointed_at(trial), partial(row_text, trial)
+    examples = table_panel("The training set", list(data.table), roles, text, r.sizes[-1:], (i, j))
     drawn = chart(trial, slice(-1, None))
     spot = dots(r.examples[i - 1, :1], r.examples[i - 1, 1:2], palette.INK, size=22, symbol="circle-open")
     ring = Handle(np.array([j + 0.42, -i]), lambda x, y: {"cell": (round(-y), round(x))}, "")
     meaning = "the label" if roles[j] == "y" else f"feature {j + 1}"
     return Scene(
         [
-            replace(table_panel(list(data.table), roles, table, r.sizes[-1:], (i, j)), handle=ring),
-            notation_panel(rows),
+            replace(examples, handle=ring),
+            notation_panel(len(r.examples), roles, text(i), i, j),
             replace(drawn, traces=[*drawn.traces, spot], points=(), width=1.3),
         ],
-        f"{symbol_at(roles[j], i)} = {row[j]} is {meaning}, “{data.table.columns[j]}”, of example {i}. The raised "
+        f"{symbol_at(roles[j], i)} = {text(i)[j]} is {meaning}, “{data.table.columns[j]}”, of example {i}. The raised "
         "number in brackets picks the row, and a lowered one picks the column. Click another cell.",
     )
 
@@ -274,6 +267,7 @@ LESSON = SlowLesson(
         Numbers("cell", "The cell", (), lambda _: {}, 2, when=lambda _: False),
     ],
     prepare=prepare,
+    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

@@ -45,42 +45,45 @@ class Sum:
     other: Matrix | None = None  # the same product with the order or the brackets changed
 
 
+def product(A: Matrix, B: Matrix) -> Matrix:
+    """AB, with a clean 0 wherever its terms cancel."""
+    return algebra.tidy(algebra.multiply(A, B), np.abs(A) @ np.abs(B))
+
+
 def run(operation: str, a: Rows, b: Rows, third: Rows, x: Rows, theta: Rows, c: float) -> Sum:
     A, B, C, X, Theta = (np.array(rows, dtype=float) for rows in (a, b, third, x, theta))
-    r = Sum(("A", A), "", None, "?")
+    r = Sum(("A", A), "", None, "A⁻¹")
     try:
         match operation:
-            case "add" | "subtract":
-                sign, function = ("+", algebra.add) if operation == "add" else ("−", algebra.subtract)
-                r = Sum(("A", A), sign, ("B", B), f"A {sign} B")
-                r.result = function(A, B)
-            case "times" | "divide":
-                r = Sum(
-                    ("A", A),
-                    f"{'×' if operation == 'times' else '÷'} {c:g}",
-                    None,
-                    "cA" if operation == "times" else "A/c",
-                )
-                r.result = algebra.times(A, c) if operation == "times" else algebra.divide(A, c)
+            case "add":
+                r = Sum(("A", A), "+", ("B", B), "A + B")
+                r.result = algebra.add(A, B)
+            case "subtract":
+                r = Sum(("A", A), "−", ("B", B), "A − B")
+                r.result = algebra.subtract(A, B)
+            case "times":
+                r = Sum(("A", A), f"× {c:g}".replace("-", "−"), None, "cA", algebra.times(A, c))
+            case "divide":
+                r = Sum(("A", A), f"÷ {c:g}".replace("-", "−"), None, "A/c")
+                r.result = algebra.divide(A, c)
             case "transpose":
                 r = Sum(("A", A), "", None, "Aᵀ", algebra.transpose(A))
             case "inverse":
-                r = Sum(("A", A), "×", ("A⁻¹", algebra.inverse(A)), "I")
-                r.result = algebra.multiply(A, algebra.inverse(A)).round(9) + 0.0  # without the round-off
+                inverse = algebra.inverse(A)
+                inverse = algebra.tidy(inverse, np.minimum.outer(abs(inverse).max(axis=1), abs(inverse).max(axis=0)))
+                r = Sum(("A", A), "×", ("A⁻¹", inverse), "I", product(A, inverse))
+            case "ABC":
+                r = Sum(("A", A), "×", ("B", B), "AB")  # the sum to show, if even this much is undefined
+                r = Sum(("(AB)", product(A, B)), "×", ("C", C), "(AB)C")
+                r.result, r.other = product(r.left[1], C), product(A, product(B, C))
             case _:
-                r = Sum(("A", A), "×", ("B", B), "AB")
-                if operation == "ABC":
-                    left, right = ("(AB)", algebra.multiply(A, B)), ("C", C)
-                else:
-                    named = {"A": A, "B": B, "X": X, "θ": Theta, "I": np.eye(A.shape[1])}
-                    first, second = list({"predict": "Xθ", "identity": "AI"}.get(operation, operation))
-                    left, right = (first, named[first]), (second, named[second])
-                r = Sum(left, "×", right, left[0] + right[0])
-                r.result = algebra.multiply(left[1], right[1])
-                if operation == "ABC":
-                    r.other = algebra.multiply(A, algebra.multiply(B, C))
-                elif operation in ("AB", "BA") and len(left[1]) == right[1].shape[1]:
-                    r.other = algebra.multiply(right[1], left[1])
+                named = {"A": A, "B": B, "X": X, "θ": Theta, "I": np.eye(A.shape[1])}
+                name = {"predict": "Xθ", "identity": "AI"}.get(operation, operation)
+                left, right = (named[letter] for letter in name)
+                r = Sum((name[0], left), "×", (name[1], right), name)
+                r.result = product(left, right)
+                if operation in ("AB", "BA") and len(left) == right.shape[1]:
+                    r.other = product(right, left)
     except InputError as error:
         r.reason = str(error)
     return r
@@ -100,39 +103,14 @@ def scene(trial: Trial[Sum]) -> Scene:
         return Scene([matrices_panel("Undefined", [written], 1.7), *plane], r.reason, tone="warn")
 
     cells = list(np.ndindex(r.result.shape))
-    lit_left, lit_right = (
-        np.zeros((len(cells), *left.shape), bool),
-        np.zeros((len(cells), *(right[1] if right else left).shape), bool),
-    )
-    for frame, (i, j) in enumerate(cells):
-        if r.sign == "×":
-            lit_left[frame, i, :] = lit_right[frame, :, j] = True
-        else:
-            cell = (j, i) if operation == "transpose" else (i, j)
-            lit_left[frame][cell] = lit_right[frame][cell] = True
-    lit = np.eye(len(cells), dtype=bool).reshape(-1, *r.result.shape)
-    equation: list[Written | str] = [
-        Written(name, left, lit=lit_left),
-        r.sign,
-        *([Written(*right, lit=lit_right)] if right else []),
-    ]
-    equation += [
-        "→" if operation == "transpose" else "=",
-        Written(r.name, r.result, palette.MODEL, lit, lit.cumsum(axis=0) > 0),
-    ]
-    lines = [equation]
+    lines = [equation(r, r.result)]
     if r.other is not None:
         lines.append(["and" if same(r) else "but", Written(other_name(r), r.other, palette.OTHER)])
-    moved = (name, left) if operation in ("inverse", "identity") else (r.name, r.result)
     panels = [matrices_panel("Cell by cell", lines, 1.7)]
-    if moved[1].shape == (2, 2):
-        panels.append(
-            plane_panel(
-                moved[1],
-                moved[0],
-                (other_name(r), r.other) if r.other is not None and not same(r) and r.other.shape == (2, 2) else None,
-            )
-        )
+    mover, M = r.left if operation in ("inverse", "identity") else (r.name, r.result)
+    if M.shape == (2, 2):
+        other = (other_name(r), r.other) if r.other is not None and r.other.shape == (2, 2) and not same(r) else None
+        panels.append(plane_panel(M, mover, other))
     return Scene(
         panels,
         outcome(trial),
@@ -140,6 +118,23 @@ def scene(trial: Trial[Sum]) -> Scene:
         film=Film("Cell", np.arange(1, len(cells) + 1), seconds=1.2 * len(cells)),
         note="Made-up houses: 1, then area in 1000 ft². θ is in $1000s." if operation == "predict" else "",
     )
+
+
+def equation(r: Sum, result: Matrix) -> list[Written | str]:
+    """The sum written out. Each frame lights one cell of the result, and the cells that make it."""
+    lit = np.eye(result.size, dtype=bool).reshape(-1, *result.shape)
+    in_left = in_right = lit if r.sign else lit.transpose(0, 2, 1)
+    if r.sign == "×":  # a whole row on the left, and a whole column on the right
+        inner = r.left[1].shape[1]
+        in_left = lit.any(axis=2, keepdims=True).repeat(inner, axis=2)
+        in_right = lit.any(axis=1, keepdims=True).repeat(inner, axis=1)
+    return [
+        Written(*r.left, lit=in_left),
+        r.sign,
+        *([Written(*r.right, lit=in_right)] if r.right else []),
+        "=" if r.sign else "→",
+        Written(r.name, result, palette.MODEL, lit, lit.cumsum(axis=0) > 0),
+    ]
 
 
 def other_name(r: Sum) -> str:
@@ -207,16 +202,11 @@ def maths(trial: Trial[Sum]) -> list[Formula]:
             "Aᵢₖ is the number in row i and column k. A must have n columns and B must have n rows.",
         ),
     ]
-    if (A := np.array(trial["a"])).shape == (2, 2):
+    if (A := np.array(trial["a"])).shape == (2, 2) and trial["operation"] != "predict":
         (p, q), (s, t) = ([f"({tex(value)})" for value in row] for row in A)
         rule = rf"\det A = A_{{11}} A_{{22}} - A_{{12}} A_{{21}} = {p}{t} - {q}{s} = {tex(algebra.determinant(A))}"
-        formulas.append(
-            Formula(
-                "The determinant of A",
-                rule,
-                "A multiplies every area by this. If it is 0, A is singular and has no inverse.",
-            )
-        )
+        meaning = "A multiplies areas by its size, and mirrors them if it is negative. If it is 0, A has no inverse."
+        formulas.append(Formula("The determinant of A", rule, meaning))
     return formulas
 
 
@@ -250,9 +240,8 @@ def judge_shapes(trial: Trial[Sum]) -> Verdict:
 def judge_singular(trial: Trial[Sum]) -> Verdict:
     A = trial.result.left[1]
     answer = ["Crushes it to a point", "Flattens it to a line", "Stretches and skews it"][algebra.rank(A)]
-    return Verdict(
-        answer, f"Its rank is {algebra.rank(A)}, and it multiplies areas by {number(algebra.determinant(A))}."
-    )
+    factor = abs(algebra.determinant(A))
+    return Verdict(answer, f"Its rank is {algebra.rank(A)}, and it multiplies areas by {number(factor)}.")
 
 
 def used_by(*operations: str) -> Callable[[Settings], bool]:
@@ -262,9 +251,8 @@ def used_by(*operations: str) -> Callable[[Settings], bool]:
 LESSON = Lesson(
     title="Matrices and vectors",
     question="What does multiplying matrices do?",
-    intro="A matrix is a table of numbers, and also a way to move every point of the plane at once. Type your "
-    "own, choose "
-    "an operation, and step through the answer one cell at a time.",
+    intro="A matrix is a table of numbers, and also a way to move every point of the plane at once. Type your own, "
+    "choose an operation, and step through the answer one cell at a time.",
     controls=[
         Choice("operation", "Operation", "AB", OPERATIONS),
         Grid("a", "Matrix A", ((2, -1), (0, 1)), when=lambda s: s["operation"] != "predict"),

@@ -6,22 +6,14 @@ import numpy as np
 import pandas as pd
 
 from dashboard import navigation
-from dashboard.charts import dots, line, palette, span
-from dashboard.charts.descent import (
-    cost_curve,
-    cost_panel,
-    cost_path,
-    curve_panel,
-    path,
-    step_arithmetic,
-    stretch,
-)
-from dashboard.charts.regression import contour_panel, data_limits, data_panel, units
+from dashboard.charts.downhill import line_panel, path_panel, rates_panel, step_arithmetic, valleys_panel
+from dashboard.charts.regression import units
 from dashboard.intake.datasets import AREA
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Toggle, Trial, Verdict, log_steps
+from dashboard.lesson import Choice, Experiment, Formula, Numbers, Slider, Toggle, Trial, Verdict, log_steps
+from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.tables import Tables
-from dashboard.stage import Each, Film, Handle, Panel, Scene, frames
-from dashboard.text import count, number, percent, subscript, tex, tex_matrix
+from dashboard.stage import Film, Handle, Scene, frames
+from dashboard.text import count, exact_cost, number, percent, subscript, tex, tex_matrix
 from mlalgos import LinearRegression
 from mlalgos.features import round_units, with_ones
 from mlalgos.landscape import Bowl, two_valleys
@@ -41,17 +33,11 @@ class Descent:
     origin: float
     unit: float
     beside: History | None  # the proper descent beside the wrong one, or a start in the other valley
+    lull: int | None = None  # the step at which the stopping test would end the run
 
 
-def run(
-    data: pd.DataFrame,
-    alpha: float,
-    curve: str,
-    start: tuple[float, ...],
-    drop: float,
-    compare: bool,
-    slip: bool,
-    epsilon: float,
+def prepare(
+    data: pd.DataFrame, alpha: float, curve: str, start: tuple[float, ...], drop: float, compare: bool, slip: bool
 ) -> Descent:
     x, y = data.to_numpy().T
     origin, unit = round_units(x)
@@ -59,11 +45,8 @@ def run(
 
     def descend(alpha: float, n_steps: int, slip: bool = slip, drop: float = drop) -> History:
         if curve == "valleys":
-            return record(
-                gradient_descent(two_valleys, np.array([drop]), alpha),
-                n_steps,
-                lambda step: abs(step.gradient[0]) < 1e-3,
-            )
+            loop = gradient_descent(two_valleys, np.array([drop]), alpha)
+            return record(loop, n_steps, settled=lambda step: abs(step.gradient[0]) < 1e-3)
         solver = "gd_sequential" if slip else "gd"
         model = LinearRegression(solver=solver, learning_rate=alpha, n_steps=n_steps, tol=1e-3, start=start or None)
         return model.fit(x, y).history_
@@ -75,129 +58,70 @@ def run(
     return Descent(history, others, Bowl.of(X, y), largest_stable_rate(X), origin, unit, beside)
 
 
+def run(descent: Descent, epsilon: float) -> Descent:
+    return replace(descent, lull=descent.history.first_lull(epsilon))
+
+
 def numbers(r: Descent) -> dict[str, float]:
     theta = {f"θ{'₀₁'[j]}": value for j, value in enumerate(r.history.theta[-1])}
     return {"steps": r.history.steps[-1], **theta, "J": r.history.cost[-1]}
 
 
 def scene(trial: Trial[Descent]) -> Scene:
-    r, history = trial.result, trial.result.history
-    steps = frames(len(history))
-    panels = valley_panels(trial) if trial["curve"] == "valleys" else bowl_panels(trial)
+    r, history, on_bowl = trial.result, trial.result.history, trial["curve"] == "bowl"
+    if on_bowl:
+        ring = Handle(history.theta[0], lambda x, y: {"start": (x, y)}, "start")
+        panels = [
+            line_panel(trial.data, lambda x: with_ones((x - r.origin) / r.unit), r.bowl.best, history),
+            path_panel(r.bowl, history, r.beside, ring),
+        ]
+    else:
+        assert r.beside is not None
+        start = np.array([trial["drop"], history.cost[0]])
+        ring = Handle(start, lambda x, _: {"drop": round(min(max(x, -2.5), 2.5), 1)}, "start")
+        panels = [valleys_panel(history, r.beside, ring)]
     return Scene(
-        [*panels, progress_panel(trial)],
+        [*panels, rates_panel(trial["alpha"], history, r.others, r.lull)],
         outcome(trial),
-        tone="good" if history.status == "converged" and not trial["slip"] else "warn",
+        tone="good" if history.status == "converged" and not (on_bowl and trial["slip"]) else "warn",
         working=step_arithmetic(history, trial["alpha"]),
-        film=Film("Step", steps),
-        uses_data=trial["curve"] == "bowl",
-        note="This curve is made up, and does not use the data."
-        if trial["curve"] == "valleys"
-        else units(trial.data, r.origin, r.unit),
+        film=Film("Step", frames(len(history))),
+        uses_data=on_bowl,
+        note=units(trial.data, r.origin, r.unit) if on_bowl else "This curve is made up, and does not use the data.",
     )
-
-
-def bowl_panels(trial: Trial[Descent]) -> list[Panel]:
-    r, bowl = trial.result, trial.result.bowl
-    theta = r.history.theta[frames(len(r.history))]
-    ends = np.array(data_limits(trial.data)[0])
-    X = with_ones((ends - r.origin) / r.unit)
-    lines = [
-        line(ends, hypothesis(bowl.best, X), palette.BEST, "best line", width=1.5, dash="dash"),
-        line(ends, Each(hypothesis(theta.T, X).T), palette.MODEL, "h(x)", width=3),
-    ]
-    seen = theta[:3] if r.history.status == "diverged" else theta[:1]  # enough to show the overshooting
-    if len(seen) > 1:
-        lines += [line(ends, hypothesis(early, X), palette.faint(palette.MODEL, 0.3), width=1.5) for early in seen]
-    reach = 0.9 * (max(np.abs(bowl.best).max(), np.abs(bowl.best - seen).max()) or 1.0)
-    middle = 0.6 * bowl.best + 0.4 * theta[0]
-    window = (middle[0] - reach, middle[0] + reach), (middle[1] - reach, middle[1] + reach)
-    fitted = data_panel(trial.data, "The line swings off the chart" if len(seen) > 1 else "The line", lines)
-    if len(seen) > 1:
-        fitted.layout["yaxis"]["range"] = span(trial.data.extent[:, 1], hypothesis(seen.T, X))
-    handle = Handle(theta[0], lambda x, y: {"start": (x, y)}, "start")
-    highest = float(bowl.height(bowl.best + reach * np.array([0.7, 0.7])))
-    paths = path(theta, name="one after the other" if r.beside else "")
-    if r.beside:
-        paths.append(
-            line(r.beside.theta[:, 0], r.beside.theta[:, 1], palette.OTHER, "both at once", width=2, dash="dot")
-        )
-    return [
-        fitted,
-        contour_panel(bowl, "Its path across J's contours", window, paths, highest=highest, handle=handle),
-    ]
-
-
-def valley_panels(trial: Trial[Descent]) -> list[Panel]:
-    history, grid = trial.result.history, np.linspace(-2.6, 2.6, 105)
-    heights = np.array([two_valleys(theta)[0] for theta in grid[:, None]])
-    start = np.array([trial["drop"], history.cost[0]])
-    handle = Handle(start, lambda x, _: {"drop": round(min(max(x, -2.5), 2.5), 1)}, "start")
-    panel = curve_panel("A cost with two valleys", grid, heights, history, handle)
-    other = trial.result.beside
-    assert other is not None
-    walk = np.column_stack([other.theta, other.cost])[np.minimum(frames(len(history)), len(other) - 1)]
-    walk[-1] = other.theta[-1, 0], other.cost[-1]  # it may have gone on for longer
-    return [replace(panel, traces=[*panel.traces, *path(walk, palette.OTHER, f"from θ = {number(-trial['drop'])}")])]
-
-
-def progress_panel(trial: Trial[Descent]) -> Panel:
-    history, others = trial.result.history, trial.result.others
-    looks = [(palette.OTHER, "dot"), (palette.ERROR, "dash")]
-    traces = [
-        cost_curve(run, colour, f"α = {number(rate)}", dash)
-        for (rate, run), (colour, dash) in zip(others.items(), looks, strict=False)
-    ]
-    traces += cost_path(history, frames(len(history)), name=f"α = {number(trial['alpha'])}")
-    if lull := history.first_lull(trial["epsilon"]):
-        traces.append(
-            dots(
-                stretch(history.steps[[lull]]),
-                history.cost[[lull]],
-                palette.FOCUS,
-                "ε test",
-                size=11,
-                symbol="diamond",
-                hoverinfo="y",
-            )
-        )
-    highest = max(4 * history.cost[0], history.cost.max())
-    return cost_panel("J after each step", traces, [history, *others.values()], highest)
 
 
 def outcome(trial: Trial[Descent]) -> str:
     r, history, alpha = trial.result, trial.result.history, number(trial["alpha"])
     steps, first, J = count(history.steps[-1], "step"), number(history.cost[0]), number(history.cost[-1])
     on_bowl = trial["curve"] == "bowl"
-    if history.status == "diverged":
-        advice = f"Try α below {number(r.stable_below, 2)}." if on_bowl and not trial["slip"] else "Try a smaller α."
+    if len(history) == 1 and history.status == "converged":
+        return f"It starts at the bottom, where J = {J} and the slope is all but 0. Drag the start somewhere else."
+    if history.status == "diverged" and (on_bowl or len(history) <= MAX_STEPS):  # two valleys can trap it in a cycle
+        advice = f"Try α below {number(r.stable_below, 3)}." if on_bowl and not trial["slip"] else "Try a smaller α."
         return (
             f"α = {alpha} diverges: each step jumps across the valley and lands higher, so J goes from {first} to "
             f"{J} in {steps}. {advice}"
         )
-    if history.status == "unconverged" and (np.diff(history.cost) > 0).any():
-        return (
-            f"α = {alpha} never settles: after {steps} it is still bouncing from side to side, at J = {J}. Try "
-            "a smaller α."
-        )
-    if history.status == "unconverged":
-        lowest = f", and the lowest is {number(r.bowl.lowest)}" if on_bowl else ""
-        advice = "smaller" if on_bowl and trial["alpha"] > 0.95 * r.stable_below else "larger"
-        sentence = f"α = {alpha} crawls: after {steps} J is {J}{lowest}. Try a {advice} α."
+    if history.status != "converged" and history.overshoots:
+        return f"α = {alpha} is still bouncing from side to side after {steps}, at J = {J}. Try a smaller α."
+    if history.status != "converged":
+        lowest = f", and the lowest is {number(exact_cost(r.bowl.lowest, trial.data.extent[:, -1]))}" * on_bowl
+        sentence = f"α = {alpha} crawls: after {steps} J is {J}{lowest}. Try a larger α."
     elif on_bowl:
         sentence = f"α = {alpha} reaches the bottom in {steps}: J falls from {first} to {J}."
     else:
         sentence = f"It settles at θ = {number(history.theta[-1, 0], 3)} with J = {J}, in the {valley(history)} valley."
     if on_bowl and r.beside:
-        proper = "diverges" if r.beside.status == "diverged" else f"takes {count(r.beside.steps[-1], 'step')}"
+        proper = {"converged": "takes", "unconverged": "is not there after", "diverged": "diverges in"}[r.beside.status]
         return (
-            f"{sentence} But θ₁ used a slope taken after θ₀ had moved, which is another algorithm: it may do "
-            f"better or worse. Gradient descent {proper}, by the dotted path."
+            f"{sentence} But θ₁ used a slope taken after θ₀ had moved, which is another algorithm. Gradient descent, "
+            f"dotted, {proper} {count(r.beside.steps[-1], 'step')}."
         )
-    if lull := history.first_lull(trial["epsilon"]):
+    if r.lull:
         sentence += (
             f" Stopping once J falls by less than {percent(trial['epsilon'])} in a step would end it at step "
-            f"{lull}, with J = {number(history.cost[lull])}."
+            f"{r.lull}, with J = {number(history.cost[r.lull])}."
         )
     return sentence
 
@@ -257,9 +181,8 @@ def judge_rate(trial: Trial[Descent]) -> Verdict:
     return Verdict(
         answer[history.status],
         f"J went from {number(history.cost[0])} to {number(history.cost[-1])} in {count(history.steps[-1], 'step')}. "
-        "At the other "
-        f"extreme, α = 0.003 is at J = {number(slow.cost[-1])} after {slow.steps[-1]:,} steps, where the lowest is "
-        f"{number(trial.result.bowl.lowest)}.",
+        f"At the other extreme, α = 0.003 is at J = {number(slow.cost[-1])} after {slow.steps[-1]:,} steps, where the "
+        f"lowest is {number(trial.result.bowl.lowest)}.",
     )
 
 
@@ -280,7 +203,7 @@ def judge_start(trial: Trial[Descent]) -> Verdict:
     )
 
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="Gradient descent",
     question="How does a program find the bottom of the bowl?",
     intro="It feels the slope of J where it stands, takes a step downhill, and repeats. The learning rate α sets the "
@@ -303,6 +226,8 @@ LESSON = Lesson(
         Toggle("slip", "Wrong: update one θ, then the other", False, when=lambda s: s["curve"] == "bowl"),
         Slider("epsilon", "Stopping test ε", 1e-4, log_steps(1e-6, 0.1, [1])),
     ],
+    prepare=prepare,
+    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

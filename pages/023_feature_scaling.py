@@ -1,16 +1,17 @@
 """Lesson 2.3: features of similar size make a round bowl."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from dashboard import navigation
-from dashboard.charts import palette
+from dashboard.charts import label, palette
 from dashboard.charts.descent import cost_panel, cost_path, path
 from dashboard.charts.regression import contour_panel
 from dashboard.intake.datasets import AGE, AREA, BEDROOMS
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Trial, Verdict
+from dashboard.lesson import Choice, Experiment, Formula, Numbers, Trial, Verdict
+from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Fill, Film, Panel, Scene, frames
 from dashboard.text import count, number, plus, subscript, term, tex
@@ -32,37 +33,43 @@ class Attempt:
     model: LinearRegression
     bowl: Bowl
     needed: float  # steps to get within 1% of the lowest J
-    prediction: float
 
 
 @dataclass
 class Race:
     attempts: dict[str, Attempt]
+    best: LinearRegression  # the exact fit to raw features
     new: Vector
-    exact: float  # the best fit's prediction
+
+    def prediction(self, name: str) -> float:
+        attempt, example = self.attempts[name], self.new[None]
+        return attempt.model.predict(attempt.scaler.transform(example) if attempt.scaler else example)[0]
 
 
-def run(data: pd.DataFrame, method: str, new: tuple[float, ...]) -> Race:
+def prepare(data: pd.DataFrame) -> Race:
     """Descent on raw and scaled features, each with half the largest α that is stable for it."""
     X, y = data.to_numpy()[:, :-1], data.to_numpy()[:, -1]
     if len(y) <= X.shape[1] or not np.ptp(X, axis=0).all():
         raise InputError("Every feature has to vary, and there must be more examples than features. Use more examples.")
-    example = np.array([new]) if len(new) == X.shape[1] else np.quantile(X, [0.75], axis=0, method="nearest")
     attempts = {}
     for name in ("raw", "range", "std"):
         scaler = None if name == "raw" else Scaler(method=name).fit(X)
-        features, asked = (scaler.transform(X), scaler.transform(example)) if scaler else (X, example)
+        features = scaler.transform(X) if scaler else X
         model = LinearRegression(solver="gd", n_steps=STEPS, tol=1e-4).fit(features, y)
         bowl = Bowl.of(with_ones(features), y)
         near_enough = max(1.01 * bowl.lowest, 1e-8 * model.history_.cost[0])
-        needed = bowl.steps_to_reach(near_enough, model.learning_rate_)
-        attempts[name] = Attempt(scaler, model, bowl, needed, model.predict(asked)[0])
-    return Race(attempts, example[0], LinearRegression().fit(X, y).predict(example)[0])
+        attempts[name] = Attempt(scaler, model, bowl, bowl.steps_to_reach(near_enough, model.learning_rate_))
+    return Race(attempts, LinearRegression().fit(X, y), np.quantile(X, 0.75, axis=0, method="nearest"))
+
+
+def run(race: Race, method: str, new: tuple[float, ...]) -> Race:
+    """The new example is the one typed in, or else a fairly large one."""
+    return replace(race, new=np.array(new)) if len(new) == len(race.new) else race
 
 
 def numbers(r: Race) -> dict[str, float]:
     steps = {f"steps needed, {name}": attempt.needed for name, attempt in r.attempts.items()}
-    return steps | {f"prediction, {name}": attempt.prediction for name, attempt in r.attempts.items()}
+    return steps | {f"prediction, {name}": r.prediction(name) for name in r.attempts}
 
 
 def scene(trial: Trial[Race]) -> Scene:
@@ -84,21 +91,19 @@ def scene(trial: Trial[Race]) -> Scene:
             cost_panel("J after each step", curves, list(runs.values()), raw.model.history_.cost[0]),
         ],
         f"To get within 1% of the lowest J, descent needs {steps_text(scaled)} on scaled features and "
-        f"{steps_text(raw)} on "
-        f"raw ones{forecast}. Length ÷ width of a contour: {number(shape(raw), 3)} raw, "
-        f"{number(shape(scaled), 2)} scaled.",
+        f"{steps_text(raw)} on raw ones{forecast}. A contour is {number(shape(raw), 3)} times as long as it is wide "
+        f"before scaling, and {number(shape(scaled), 2)} times after.",
         tone="good" if scaled.needed <= STEPS else "warn",
         working=Fill(
             "Step {t}: J = {raw} raw, {range} by range, {std} by std. deviation\n"
             f"New example: x₁ = ({number(r.new[0])} − {term(mu[0])}) ÷ {number(s[0])}, and so on\n"
-            f"Final h = {number(theta[0])} {' '.join(terms)} = {number(scaled.prediction)}",
+            f"Final h = {number(theta[0])} {' '.join(terms)} = {number(r.prediction(method))}",
             t=Each(steps),
             **costs,
         ),
         film=Film("Step", steps),
         note=f"α = {number(raw.model.learning_rate_, 2)} raw and {number(scaled.model.learning_rate_, 2)} "
-        "scaled: half the "
-        "largest that is stable. Contours hold the other θ at their best.",
+        "scaled: half the largest that is stable. Contours hold the other θ at their best.",
     )
 
 
@@ -110,7 +115,11 @@ def valley(trial: Trial[Race], name: str, title: str, steps: np.ndarray) -> Pane
     window = (middle[0] - reach, middle[0] + reach), (middle[1] - reach, middle[1] + reach)
     highest = bowl.height(bowl.best + reach * np.array([[1.2, 0], [0, 1.2]])).max()
     names = f"θ₁, for {trial.data.features[0]}", f"θ₂, for {trial.data.features[1]}"
-    return contour_panel(bowl, title, window, path(walk, COLOURS[name]), highest=highest, names=names)
+    over = path(walk, COLOURS[name])
+    if np.abs(walk - walk[0]).max() < reach / 20:  # too short a path to see
+        words = Each([[f" <br>hardly moved<br>in {count(t, 'step')}" * bool(t)] for t in steps])
+        over.append(label(walk[:1, 0], walk[:1, 1], words, COLOURS[name], where="bottom center"))
+    return contour_panel(bowl, title, window, over, highest=highest, names=names)
 
 
 def shape(attempt: Attempt) -> float:
@@ -147,7 +156,7 @@ def maths(trial: Trial[Race]) -> list[Formula]:
         ),
         Formula(
             "Then predict",
-            rf"h(x) = \theta_0 + \theta_1 x_1 + \dots + \theta_n x_n = {tex(attempt.prediction)}",
+            rf"h(x) = \theta_0 + \theta_1 x_1 + \dots + \theta_n x_n = {tex(r.prediction(trial['method']))}",
             f"n = {len(r.new)} is the number of features. The target, {trial.data.target}, is not scaled.",
         ),
     ]
@@ -182,23 +191,21 @@ def judge_shape(trial: Trial[Race]) -> Verdict:
 
 
 def judge_prediction(trial: Trial[Race]) -> Verdict:
-    r, scaled = trial.result, trial.result.attempts[trial["method"]].prediction
-    answer = "The same" if np.isclose(scaled, r.exact, rtol=0.005) else "A different one"
+    scaled, best = trial.result.prediction(trial["method"]), trial.result.best.predict(trial.result.new)[0]
     return Verdict(
-        answer,
+        "The same" if np.isclose(scaled, best, rtol=0.005) else "A different one",
         f"Descent on scaled features predicts {number(scaled)}. The exact best fit to raw features predicts "
-        f"{number(r.exact)}.",
+        f"{number(best)}.",
     )
 
 
 ALIKE = {"data": "ames", "columns": ("Bathrooms", "Garage (cars)", "Price ($1000s)")}
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="Feature scaling",
     question="Why does descent stall on real features?",
-    intro="Areas run to thousands and bedrooms to about five, so J's bowl is a long, thin canyon. An α that is "
-    "safe across "
-    "it barely moves along it. Scaling makes the bowl round.",
+    intro="Areas run to thousands and bedrooms to about five, so J's bowl is a long, thin canyon. An α that is safe "
+    "across it barely moves along it. Scaling makes the bowl rounder.",
     source=Tables((AREA, BEDROOMS, AGE), fewest=2, most=6, rows=200),
     controls=[
         Choice("method", "Divide each feature by its", "std", {"std": "Std. deviation", "range": "Range"}),
@@ -210,6 +217,8 @@ LESSON = Lesson(
             heading="Predict a new example",
         ),
     ],
+    prepare=prepare,
+    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

@@ -1,4 +1,4 @@
-"""Pictures of a training run: its path, its cost step by step, and the arithmetic of each step."""
+"""Pictures of a training run: its path, and its cost step by step."""
 
 from collections.abc import Sequence
 
@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dashboard.charts.marks import axis, dots, line, span
-from dashboard.charts.palette import COST, MODEL, faint
-from dashboard.stage import Each, Fill, Handle, Panel, Spec, Trail, frames
-from dashboard.text import number, subscript
+from dashboard.charts.palette import MODEL
+from dashboard.stage import Each, Panel, Spec, Trail
+from dashboard.text import number
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.steps import History
 
@@ -53,32 +53,3 @@ def cost_panel(title: str, traces: Sequence[Spec], runs: Sequence[History], high
         "legend": {"x": 0.99, "xanchor": "right"},
     }
     return Panel(title, traces, layout, alt=f"The cost J at each of {number(last)} steps.")
-
-
-def curve_panel(title: str, grid: Vector, heights: Vector, history: History, handle: Handle) -> Panel:
-    """A cost with one parameter, and a run rolling along it."""
-    walk = np.column_stack([history.theta, history.cost])[frames(len(history))]
-    ground = line(grid, heights, COST, fill="tozeroy", fillcolor=faint(COST, 0.12))
-    layout = {"xaxis": axis("θ", span(grid, pad=0)), "yaxis": axis("Cost J", (0, heights.max()))}
-    alt = f"The run goes from θ = {number(walk[0, 0])} to {number(walk[-1, 0])}."
-    return Panel(title, [ground, *path(walk)], layout, alt=alt, width=2, handle=handle)
-
-
-def step_arithmetic(history: History, alpha: float) -> Each:
-    """For each frame of a descent in one or two parameters, the update that led to it."""
-    t = frames(len(history))
-    before, after = history.theta[np.maximum(t - 1, 0)], history.theta[t]
-    names = [f"θ{subscript(j)}" for j in range(2)] if after.shape[1] == 2 else ["θ"]
-    values = {
-        "t": Each(t),
-        "J": Each(history.cost[t]),
-        "length": Each(np.linalg.norm(after - before, axis=1)),
-    }
-    lines = ["Step {t}: each θ moves by α times its slope"]
-    for j, name in enumerate(names):
-        slope = (before[:, j] - after[:, j]) / alpha  # the one that the loop really used
-        values |= {f"old{j}": Each(before[:, j]), f"slope{j}": Each(slope), f"new{j}": Each(after[:, j])}
-        lines.append(f"{name} := {{old{j}}} − {number(alpha)} × ({{slope{j}}}) = {{new{j}}}")
-    lines.append("The step was {length} long, and now J = {J}")
-    start = ", ".join(f"{name} = {number(value)}" for name, value in zip(names, after[0], strict=True))
-    return Each([f"The start: {start}, and J = {number(history.cost[0])}", Fill("\n".join(lines), **values)])

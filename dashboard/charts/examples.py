@@ -1,6 +1,6 @@
 """A training set written out as a table, and the notation for its parts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from textwrap import wrap
 
 import numpy as np
@@ -36,9 +36,10 @@ def box(left: float, right: float, low: float, high: float, colour: str, opacity
 
 
 def table_panel(
+    title: str,
     names: Sequence[str],
     roles: Sequence[str],
-    cells: Sequence[Sequence[str]],
+    row_text: Callable[[int], Sequence[str]],
     sizes: Sequence[int],
     lit: tuple[int, int] | None = None,
 ) -> Panel:
@@ -53,9 +54,10 @@ def table_panel(
         traces.append(box(lit[1] - 0.48, lit[1] + 0.48, -lit[0] - 0.5, -lit[0] + 0.5, FOCUS, 0.45))
     listed = [[*range(1, SHOWN + 1), SHOWN + 1 if m <= SHOWN + 2 else 0, max(m, SHOWN + 2)] for m in sizes]
     frames = [[i if i <= m else -1 for i in rows] for rows, m in zip(listed, sizes, strict=True)]  # 0 is the dots
+    cells = {i: row_text(i) for i in set().union(*frames) if i > 0}
 
-    def column(texts: Sequence[str], dots: str = "⋮") -> Each:
-        return Each([[texts[i - 1] if i > 0 else dots * (i == 0) for i in rows] for rows in frames])
+    def column(texts: dict[int, str], dots: str = "⋮") -> Each:
+        return Each([[texts.get(i, dots * (i == 0)) for i in rows] for rows in frames])
 
     heads = [f"<b>{'label' if role == 'y' else 'feature'} {role}</b>" if role else "not used" for role in roles]
     titles = ["<br>".join(for_plotly(part) for part in wrap(name, 13, max_lines=2, placeholder="…")) for name in names]
@@ -63,19 +65,31 @@ def table_panel(
         line([LEFT, RIGHT], [-0.4, -0.4], MUTED, width=1),
         label([0, 1, 2], [1.75] * 3, heads, size=12),
         label([-0.72, 0, 1, 2], [0.45] * 4, ["i", *titles], MUTED, size=11),
-        label(0 * depths - 0.72, depths, column([str(i + 1) for i in range(len(cells))]), MUTED, size=12),
+        label(0 * depths - 0.72, depths, column({i: str(i) for i in cells}), MUTED, size=12),
     ]
     for j, role in enumerate(roles):
-        texts = [for_plotly(row[j], 11) for row in cells]
-        readings = column([f"{symbol_at(role, i)} = {text}" if role else "" for i, text in enumerate(texts, 1)], "")
+        texts = {i: for_plotly(row[j], 11) for i, row in cells.items()}
+        readings = column({i: f"{symbol_at(role, i)} = {text}" for i, text in texts.items()}, "")
         pointing = {"hovertext": readings, "hoverinfo": "text", "hoverlabel": {"font": {"size": 16}}} if role else {}
         traces.append(label(0 * depths + j, depths, column(texts), INK if role else MUTED) | pointing)
-    alt = f"A table of {', '.join(names)}. The first row is {', '.join(cells[0])}."
-    return Panel("The training set", traces, LAYOUT, alt=alt)
+    alt = f"A table of {', '.join(names)}. The first row is {', '.join(cells[1])}."
+    return Panel(title, traces, LAYOUT, alt=alt)
 
 
-def notation_panel(rows: Sequence[tuple[str, str, str]]) -> Panel:
-    """For each symbol, its value just now and what it means."""
+def notation_panel(m: int, roles: Sequence[str], row: Sequence[str], i: int, j: int) -> Panel:
+    """Each symbol, with its value for column j of example i, and what it means."""
+    n = sum(role.startswith("x") for role in roles)
+    j = min(j, n - 1)
+    rows = [
+        ("m", f" = {m}", "how many examples: rows"),
+        ("n", f" = {n}", "how many features: inputs"),
+        (symbol_at("x", i), f" = ({', '.join(row[:n])})", f"all the features of example {i}"),
+        (symbol_at(roles[j], i), f" = {row[j]}", f"feature {j + 1} of example {i}"),
+        (symbol_at("y", i), f" = {row[n]}", "its label: the right answer")
+        if "y" in roles
+        else ("y", "", "there is none"),
+        ("h(x)", "", "the hypothesis: x in, a guess out"),
+    ]
     depths = -np.arange(len(rows))
     traces = [
         label(

@@ -19,11 +19,11 @@ def hypothesis_panel(
     data: Sample, task: str, fits: Sequence[Trained], seen: Sequence[Matrix], ring: Vector, scrambled: bool
 ) -> Panel:
     """For each frame, h and the examples seen so far. Those still to come are faint."""
-    plane = plane_of(data, 76)
+    plane = plane_of(data, 68)
     under: list[Spec] = []
 
     def marks(groups: Sequence[Matrix], colour: str, name: str = "", symbol: str = "circle", size: float = 9) -> Spec:
-        x, y = (Each([group[:, j] for group in groups]) for j in (0, 1))
+        x, y = (Each([group[:, j].astype(np.float32) for group in groups]) for j in (0, 1))
         return dots(x, y, colour, name, symbol=symbol, size=size * (1.25 if "triangle" in symbol else 1))
 
     if task == "regression":
@@ -64,7 +64,7 @@ def groups(h: Trained, X: Matrix) -> Vector:
 
 
 def performance_panel(sizes: Sequence[int], performance: Vector, name: str, top: float) -> Panel:
-    traces = [line(Trail(sizes), Trail(performance), palette.BEST), moving_dot(sizes, performance, top, palette.BEST)]
+    traces = [line(Trail(sizes), Trail(performance), palette.TEST), moving_dot(sizes, performance, top, palette.TEST)]
     layout = {
         "xaxis": setting_axis("Examples", sizes, log=True),
         "yaxis": axis(name, (0, 1.05 * top)),
