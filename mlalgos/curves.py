@@ -11,12 +11,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mlalgos.arrays import InputError, Matrix, Vector, as_matrix, as_targets, require_number
+from mlalgos.arrays import InputError, Matrix, as_matrix, as_targets, require_number
 from mlalgos.classifier import as_labels
 from mlalgos.estimator import Estimator
 from mlalgos.features import PolynomialFeatures, Scaler
 from mlalgos.linear import LinearRegression
-from mlalgos.paths import along_lambda, along_m
+from mlalgos.paths import along_lambda, along_m, lines
 
 Recipe: TypeAlias = Estimator | Sequence[Estimator]
 Error: TypeAlias = Callable[[Any, Any], float]  # from y and the predictions, to a number that is best low
@@ -26,10 +26,10 @@ Rows: TypeAlias = NDArray[np.intp]
 MAX_GRAM_VALUES = 4_000_000  # past this, the running Gram matrices would take more memory than they are worth
 
 
-def squared_error(y: Vector, predicted: Vector) -> float:
-    """J = 1/2m Σ (h(x) − y)², with no λ term."""
+def squared_error(y: Matrix, predicted: Matrix) -> Any:
+    """J = 1/2m Σ (h(x) − y)², with no λ term. Given rows of predictions, it has an entry for each."""
     miss = predicted - y
-    return float(miss @ miss) / (2 * len(y))
+    return np.vecdot(miss, miss) / (2 * miss.shape[-1])
 
 
 def error_rate(y: NDArray[Any], predicted: NDArray[Any]) -> float:
@@ -176,11 +176,6 @@ def checked(
 def is_direct(model: Any) -> bool:
     """Is this linear regression, solved in one step? Then many fits can share their work."""
     return type(model) is LinearRegression and model.solver == "direct"
-
-
-def lines(theta: Matrix, X: Matrix) -> Matrix:
-    """θᵀx, with a row for each θ and a column for each example."""
-    return theta[:, :1] + theta[:, 1:] @ X.T
 
 
 def running_features(steps: list[Any], X: Any, count: int) -> Matrix | None:

@@ -1,14 +1,16 @@
 """One experiment run on many training sets at once, to see what is luck and what is not."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.curves import squared_error
-from mlalgos.paths import along_degree, powers
+from mlalgos.paths import ROUGHLY, along_degree, along_lambda, powers
+
+ROUND_OFF = 1e-10  # as a share of y
 
 
 def draws(rows: int, count: int, size: int, seed: int = 0) -> NDArray[np.intp]:
@@ -19,30 +21,39 @@ def draws(rows: int, count: int, size: int, seed: int = 0) -> NDArray[np.intp]:
 
 @dataclass(frozen=True)
 class Polynomials:
-    """A fit of each degree to each training set. The other fields have a row for each set."""
+    """Several fits to each training set. The other fields have a row for each set."""
 
-    theta: Matrix  # (sets, degrees, terms)
+    theta: Matrix  # (sets, fits, terms)
     middle: Matrix
     reach: Matrix
     lowest: Matrix
     highest: Matrix
 
     def predict(self, x: Matrix) -> Matrix:
-        """h as (sets, degrees, examples). x is one row for all the sets, or a row for each."""
-        terms = powers((x - self.middle) / self.reach, self.theta.shape[2] - 1)
-        return np.clip(self.theta @ terms.transpose(0, 2, 1), self.lowest[..., None], self.highest[..., None])
+        """h as (sets, fits, examples). x is one row for all the sets, or a row for each."""
+        h = self.theta @ powers((x - self.middle) / self.reach, self.theta.shape[2] - 1).mT
+        return h.clip(self.lowest[..., None], self.highest[..., None], out=h)
 
-    def last(self) -> "Polynomials":
-        """The highest degree alone."""
-        return replace(self, theta=self.theta[:, -1:])
+    def pick(self, sets: ArrayLike, fits: ArrayLike) -> "Polynomials":
+        """One fit from each of the named sets."""
+        k, j = np.asarray(sets), np.asarray(fits)
+        return Polynomials(self.theta[k, j, None], self.middle[k], self.reach[k], self.lowest[k], self.highest[k])
 
 
-def fit_polynomials(x: Matrix, y: Matrix, degree: int, lam: float = 0.0) -> Polynomials:
-    """Degrees 1 to `degree` for each row of x and y, with x rescaled so that its training set runs from −1 to 1."""
+def fit_polynomials(x: Matrix, y: Matrix, degree: int, lams: Sequence[float] = ()) -> Polynomials:
+    """For each row of x and y, a fit of each degree from 1; or, given `lams`, one of this degree for each λ.
+
+    x is rescaled so that each training set runs from −1 to 1.
+    """
     reach = np.ptp(x, axis=1, keepdims=True) / 2
     middle = x.min(axis=1, keepdims=True) + reach
     reach = np.where(reach > 0, reach, 1)
-    theta = along_degree((x - middle) / reach, y, degree, lam)
+    scaled = (x - middle) / reach
+    if lams:
+        sets = zip(powers(scaled, degree)[..., 1:], y, strict=True)
+        theta = np.array([along_lambda(X, targets, np.array(lams), ROUGHLY) for X, targets in sets])
+    else:
+        theta = along_degree(scaled, y, degree)
     return Polynomials(theta, middle, reach, *sane_limits(y))
 
 
@@ -55,15 +66,10 @@ def sane_limits(y: Matrix) -> tuple[Matrix, Matrix]:
     return lowest - (highest - lowest) / 2, highest + (highest - lowest) / 2
 
 
-def sane_error(training_y: Vector) -> Callable[[Vector, Vector], float]:
-    """`squared_error`, once h is held within the limits that these targets set."""
-    lowest, highest = sane_limits(training_y)
-    return lambda y, h: squared_error(y, np.minimum(np.maximum(h, lowest), highest))
-
-
-def errors(h: Matrix, y: Matrix) -> Matrix:
-    """J = 1/2m Σ (h − y)², with no λ term, along the last axis."""
-    return np.mean((h - y) ** 2, axis=-1) / 2
+def visible_error(y: Matrix, h: Matrix) -> Matrix:
+    """`squared_error`, but 0 where it is only round-off. So perfect fits tie, and chance does not rank them."""
+    J = squared_error(y, h)
+    return np.where((ROUND_OFF * np.abs(y).max()) ** 2 < J, J, 0.0)
 
 
 def bias_and_variance(h: Matrix, y: Vector) -> tuple[Vector, Vector]:
@@ -72,7 +78,7 @@ def bias_and_variance(h: Matrix, y: Vector) -> tuple[Vector, Vector]:
     h has the refits along its first axis. The first part is bias and noise together, and the second is variance.
     """
     average = h.mean(axis=0)
-    return errors(average, y), errors(h, average).mean(axis=0)
+    return visible_error(y, average), visible_error(average, h).mean(axis=0)
 
 
 def chance_margin(differences: Vector) -> float:

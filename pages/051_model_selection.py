@@ -1,25 +1,24 @@
 """Lesson 5.1: one set to fit on, one to choose with, and one to report."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from dashboard import navigation
-from dashboard.charts import diagnostics as charts
-from dashboard.charts import label, line, palette
-from dashboard.charts.regression import data_limits
+from dashboard.charts.selection import averages_panel, choice_panel, split_panel
 from dashboard.intake.datasets import AREA
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict
 from dashboard.sources.held_out import HeldOut
 from dashboard.sources.tables import CURVED, Tables
-from dashboard.stage import Each, Film, Panel, Scene
-from dashboard.text import exact_cost, number, percent, plus, tex
+from dashboard.stage import Each, Film, Scene
+from dashboard.text import number, percent, plus, tex
 from dashboard.widgets.listed_choice import Listed
 from mlalgos.arrays import Matrix, Vector
+from mlalgos.curves import squared_error
 from mlalgos.paths import along_degree
-from mlalgos.refits import Polynomials, chance_margin, draws, errors, fit_polynomials
+from mlalgos.refits import Polynomials, chance_margin, draws, fit_polynomials, visible_error
 from mlalgos.splits import split
 
 REPEATS, MOST_NEW = 200, 200
@@ -35,114 +34,86 @@ SHARES = {
 class Repeats:
     """Everything has a row for each split. The first is the sample on the page."""
 
-    rows: dict[str, NDArray[np.int32]]  # of each part
+    rows: dict[str, NDArray[np.intp]]  # of each part, for the FILMED splits only
     fits: Polynomials
     errors: dict[str, Matrix]  # a column for each degree
     chosen: NDArray[np.intp]  # the degree, less 1
-
-    def of_chosen(self, part: str) -> Vector:
-        return self.errors[part][np.arange(REPEATS), self.chosen]
+    of_chosen: dict[str, Vector]  # its error on each part, and on any new data
 
 
 def run(data: pd.DataFrame, choose: str, highest: int, play: str) -> Repeats:
     x, y, held_out = data.to_numpy().T
-    m, shares = int(np.sum(held_out == 0)), SHARES[choose]
+    m, shares, every = int(np.sum(held_out == 0)), SHARES[choose], np.arange(REPEATS)
     parts = dict(zip(shares, split(m, list(shares.values())), strict=True))
     samples = draws(len(x), REPEATS, min(len(x), m + MOST_NEW))  # m rows to split, and then rows to stand for new data
     samples[0] = np.arange(samples.shape[1])
-    rows = {name: samples[:, part].astype(np.int32) for name, part in parts.items()}
+    rows = {name: samples[:, part] for name, part in parts.items()}
     fits = fit_polynomials(x[rows["training"]], y[rows["training"]], highest)
-    scored = rows | ({"new data": samples[:, m:]} if len(x) > m else {})
-    J = {name: errors(fits.predict(x[part]), y[part][:, None]) for name, part in scored.items()}
-    return Repeats(rows, fits, J, J[choose].argmin(axis=1))
+    J = {name: visible_error(y[part][:, None], fits.predict(x[part])) for name, part in rows.items()}
+    chosen = J[choose].argmin(axis=1)
+    of_chosen = {name: J[name][every, chosen] for name in J}
+    if (new := samples[:, m:]).size:
+        of_chosen["new data"] = visible_error(y[new], fits.pick(every, chosen).predict(x[new])[:, 0])
+    return Repeats({name: part[FILMED] for name, part in rows.items()}, fits, J, chosen, of_chosen)
 
 
 def numbers(r: Repeats) -> dict[str, float]:
-    first = {f"{part} error on the first split": r.of_chosen(part)[0] for part in r.errors}
-    means = {f"mean {part} error": r.of_chosen(part).mean() for part in reversed(r.errors)}
+    first = {f"{part} error on the first split": J[0] for part, J in r.of_chosen.items()}
+    means = {f"mean {part} error": J.mean() for part, J in reversed(r.of_chosen.items())}
     return {**means, "degree chosen on the first split": r.chosen[0] + 1, **first}
 
 
 def scene(trial: Trial[Repeats]) -> Scene:
-    r, by_degree, degrees = trial.result, trial["play"] == "degrees", list(range(1, trial["highest"] + 1))
-    frames = [(0, d - 1) for d in degrees] if by_degree else [(k, r.chosen[k]) for k in FILMED]
-    counted = [REPEATS - 1] if by_degree else FILMED
-    means = {part: (r.of_chosen(part).cumsum() / np.arange(1, REPEATS + 1))[counted] for part in r.errors}
-    title = f"On average, over {REPEATS} splits" if by_degree else "On average, so far"
+    r, choose, examples = trial.result, trial["choose"], trial.data.table.to_numpy()[:, :2]
+    if trial["play"] == "degrees":
+        film = Film("Degree", list(range(1, trial["highest"] + 1)), sweeps="degree")
+        splits, shown, drawn = np.zeros(trial["highest"], int), np.arange(trial["highest"]), 1
+        counted, title = np.array([REPEATS]), f"On average, over {REPEATS} splits"
+    else:
+        film = Film("Split", FILMED + 1, seconds=10)
+        splits, shown, drawn = FILMED, r.chosen[FILMED], len(FILMED)
+        counted, title = FILMED + 1, "On average, so far"
+    sets = {name: examples[rows[:drawn]] for name, rows in r.rows.items()}
+    shares = ":".join(f"{100 * share:.0f}" for share in SHARES[choose].values())
+    errors = {part: r.errors[part][splits] for part in ("training", choose)}
+    top = 1.5 * float(np.median(r.errors["test"][:, 0])) or 1.0
+    means = {part: J.cumsum()[counted - 1] / counted for part, J in r.of_chosen.items()}
     return Scene(
         [
-            fit_panel(trial, frames),
-            choice_panel(trial, frames),
-            charts.averages_panel(title, means, {trial["choose"]: ", used to choose"}),
+            split_panel(trial.data.training, f"Split {shares}, and the fit", sets, r.fits.pick(splits, shown)),
+            choice_panel(errors, shown + 1, r.chosen[splits] + 1, r.of_chosen["test"][splits], top),
+            averages_panel(title, means, {choose: ", used to choose"}),
         ],
-        outcome(trial),
-        tone="good" if trial["choose"] == "cross-validation" else "warn",
-        working=Each([working(trial, k, d) for k, d in frames]),
-        film=Film("Degree", degrees, sweeps="degree") if by_degree else Film("Split", FILMED + 1, seconds=10),
-        note="Each later split starts from a new sample, and “new data” are rows outside it."
-        if "new data" in r.errors
-        else "",
+        outcome(r, choose),
+        tone="good" if choose == "cross-validation" else "warn",
+        working=Each([working(r, choose, k, d) for k, d in zip(splits, shown, strict=True)]),
+        film=film,
+        note="Each split is of a new sample; “new data” lie outside it." * ("new data" in means),
     )
 
 
-def fit_panel(trial: Trial[Repeats], frames: list[tuple[int, int]]) -> Panel:
-    r, data, by_degree = trial.result, trial.data.training, trial["play"] == "degrees"
-    (x, y, _), grid = trial.data.table.to_numpy().T, np.linspace(*data_limits(data)[0], 100)
-    curves, shown = r.fits.predict(grid)[tuple(np.transpose(frames))], [0] if by_degree else FILMED
-    parts = [charts.part_dots(name, Each(x[rows[shown]]), Each(y[rows[shown]])) for name, rows in r.rows.items()]
-    title = f"Split {':'.join(f'{100 * share:.0f}' for share in SHARES[trial['choose']].values())}, and the fit"
-    panel = charts.backdrop(data, title, [*parts, line(grid, Each(curves), palette.INK)], width=1.35)
-    return panel if by_degree else replace(panel, traces=panel.traces[1:], points=())
-
-
-def choice_panel(trial: Trial[Repeats], frames: list[tuple[int, int]]) -> Panel:
-    """The test error is drawn only for the chosen degree, unless it is what chooses."""
-    r, choose, degrees = trial.result, trial["choose"], list(range(1, trial["highest"] + 1))
-    splits, shown = np.transpose(frames)
-    top, traces = 1.5 * float(np.median(r.errors["test"][:, 0])) or 1.0, []
-    for part in dict.fromkeys(["training", choose]):
-        colour, symbol, dash = charts.PARTS[part]
-        traces.append(charts.error_line(degrees, r.errors[part][splits], top, colour, part, dash))
-        traces.append(charts.moving_dot(shown + 1, r.errors[part][splits, shown], top, colour, symbol))
-    chosen = r.chosen[splits, None] + 1
-    if choose != "test":
-        test = r.of_chosen("test")[splits]
-        traces.append(charts.moving_dot(chosen[:, 0].tolist(), test, top, palette.TEST, "diamond"))
-    rule = line(Each(np.repeat(chosen, 2, axis=1)), [0, 0.92 * top], palette.BEST, width=1.5, dash="dot")
-    side = Each(["top left" if d > 0.8 * degrees[-1] else "top right" if d == 1 else "top center" for (d,) in chosen])
-    name = label(Each(chosen), [0.92 * top], ["chosen"], palette.BEST) | {"textposition": side}
-    across = charts.setting_axis("Degree d", degrees, log=False)
-    return replace(charts.errors_panel("Choosing the degree", across, [rule, name, *traces], top), width=1.1)
-
-
-def shown_error(trial: Trial[Repeats], J: float) -> str:
-    return number(exact_cost(J, trial.data.table["y"].to_numpy()), 3)
-
-
-def working(trial: Trial[Repeats], k: int, d: int) -> str:
-    r, choose, best = trial.result, trial["choose"], trial.result.chosen[k]
-    seen = (f"{shown_error(trial, r.errors[part][k, d])} ({part})" for part in dict.fromkeys(["training", choose]))
+def working(r: Repeats, choose: str, k: int, d: int) -> str:
+    seen = (f"{number(r.errors[part][k, d], 3)} ({part})" for part in dict.fromkeys(["training", choose]))
     return (
         f"Split {k + 1} has {' + '.join(str(rows.shape[1]) for rows in r.rows.values())} examples.\n"
         f"Degree {d + 1}: J = {', '.join(seen)}\n"
-        f"The lowest {choose} J is {shown_error(trial, r.errors[choose][k, best])}, at degree {best + 1}."
-        + f"\nThat degree's test J is {shown_error(trial, r.errors['test'][k, best])}."
+        f"The lowest {choose} J is {number(r.of_chosen[choose][k], 3)}, at degree {r.chosen[k] + 1}."
+        + f"\nThat degree's test J is {number(r.of_chosen['test'][k], 3)}."
         * (choose != "test")
     )
 
 
 def compared(r: Repeats, part: str) -> tuple[str, float]:
     """How a part's error for the chosen degree stands against the truth, on average, and by what share."""
-    truth = r.of_chosen("new data" if "new data" in r.errors else "test")
-    gaps = r.of_chosen(part) - truth
-    if abs(gaps.mean()) <= max(chance_margin(gaps), 1e-9 * r.errors["training"][:, 0].mean()) or not truth.any():
+    truth = r.of_chosen["new data" if "new data" in r.of_chosen else "test"]
+    gaps = r.of_chosen[part] - truth
+    if abs(gaps.mean()) <= chance_margin(gaps) or not truth.any():
         return "About right", 0.0
     return "Too low" if gaps.mean() < 0 else "Too high", abs(gaps.mean()) / truth.mean()
 
 
-def outcome(trial: Trial[Repeats]) -> str:
-    r, choose = trial.result, trial["choose"]
-    mean = {part: shown_error(trial, r.of_chosen(part).mean()) for part in r.errors}
+def outcome(r: Repeats, choose: str) -> str:
+    mean = {part: number(J.mean(), 3) for part, J in r.of_chosen.items()}
     start, (verdict, share) = f"Over {REPEATS} splits the {choose} error that chose the degree", compared(r, choose)
     if "new data" not in mean:
         rest = f", and the test error {mean['test']}" * (choose != "test")
@@ -181,7 +152,7 @@ def maths(trial: Trial[Repeats]) -> list[Formula]:
         Formula(
             "3. Keep the lowest, and report its test error",
             rf"\min({', '.join(tex(each, 3) for each in J)}) = J_{{{short}}}({r.chosen[0] + 1}), \qquad "
-            rf"J_{{test}}({r.chosen[0] + 1}) = {tex(r.of_chosen('test')[0])}",
+            rf"J_{{test}}({r.chosen[0] + 1}) = {tex(r.of_chosen['test'][0])}",
             "The lowest of several noisy numbers is partly the best and partly the luckiest. The luck does not last.",
         ),
     ]
@@ -204,9 +175,9 @@ def judge_winner(trial: Trial[Repeats]) -> Verdict:
 
 def judge_test(trial: Trial[Repeats]) -> Verdict:
     r = trial.result
-    if "new data" not in r.errors:
+    if "new data" not in r.of_chosen:
         return Verdict("About right", "No rows are left over, so the test set is all there is to go by.")
-    test, new = r.of_chosen("test"), r.of_chosen("new data")
+    test, new = r.of_chosen["test"], r.of_chosen["new data"]
     return Verdict(
         compared(r, "test")[0],
         f"It averages {number(test.mean(), 3)}, and new data give {number(new.mean(), 3)}. Chance alone could part "
@@ -272,7 +243,7 @@ LESSON = Lesson(
     maths=maths,
     slip="Do not choose the degree, λ or anything else on the test set. Choose on the cross-validation set, and look "
     "at the test set once, at the end.",
-    code=lambda _: [split, fit_polynomials, errors, along_degree],
+    code=lambda _: [split, fit_polynomials, squared_error, along_degree],
     numbers=numbers,
     table=table,
 )

@@ -2,24 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from dashboard import navigation
-from dashboard.charts import diagnostics as charts
-from dashboard.charts import line, palette
+from dashboard.charts.diagnostics import setting_axis
+from dashboard.charts.refits import parts_panel, refits_panel, two_errors_panel
 from dashboard.intake.datasets import AREA
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Sweep, Trial, Verdict
 from dashboard.lesson.controls import Seed
 from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.tables import CURVED, Tables
-from dashboard.stage import Each, Film, Panel, Scene
-from dashboard.text import exact_cost, number, tex
+from dashboard.stage import Each, Film, Scene
+from dashboard.text import number, tex
 from mlalgos import Scaler
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.curves import train
-from mlalgos.refits import bias_and_variance, draws, errors, fit_polynomials
+from mlalgos.curves import squared_error, train
+from mlalgos.linear import penalty
+from mlalgos.refits import bias_and_variance, draws, fit_polynomials, visible_error
 from mlalgos.regressors import NetworkRegression
 from mlalgos.splits import split
 
@@ -35,6 +37,7 @@ CURES = {
     "units": ("Add units", "Use fewer units, add some λ"),
 }
 HIGHEST, NETWORK_STEPS = 12, 150
+MODELS = {"degree": "", "lam": f"The degree is {HIGHEST}. ", "units": f"One tanh layer, λ = 0, {NETWORK_STEPS} steps. "}
 
 
 @dataclass
@@ -42,20 +45,20 @@ class Refits:
     """The errors are means over the refits, with an entry for each value of the setting."""
 
     vary: str
+    m: int
+    held_out: int
     grid: Vector
     curves: Matrix  # (refits, values, grid)
-    first: Matrix  # the first training set's x and y
-    held_out: int
     training: Vector
     steady: Vector  # the error of the average fit: bias and noise
     variance: Vector
-    size: Vector  # Σ θⱼ² for j ≥ 1, when λ varies
+    price: Vector  # the λ term
 
-    @property
+    @cached_property
     def cv(self) -> Vector:
         return self.steady + self.variance
 
-    @property
+    @cached_property
     def bias(self) -> Vector:
         return self.steady - self.steady.min()
 
@@ -67,24 +70,25 @@ def prepare(
     pool, cv = split(len(x), (0.7, 0.3), seed)
     m = min(m, max(2 * len(pool) // 3, 1))  # so that the training sets can differ
     sets = pool[draws(len(pool), 6 if vary == "units" else 20, m, seed)]
-    grid, size = np.linspace(x.min(), x.max(), 80), np.zeros(len(VALUES[vary]))
+    grid, values = np.linspace(x.min(), x.max(), 64), VALUES[vary]
     places = np.hstack([x[sets], np.tile(np.append(grid, x[cv]), (len(sets), 1))])
-    if vary == "degree":
-        h = fit_polynomials(x[sets], y[sets], HIGHEST).predict(places)
-    elif vary == "lam":
-        fits = [fit_polynomials(x[sets], y[sets], HIGHEST, lam) for lam in VALUES["lam"]]
-        h = np.stack([fit.last().predict(places)[:, 0] for fit in fits], axis=1)
-        size = np.array([np.sum(fit.theta[:, -1, 1:] ** 2) / len(sets) for fit in fits])
-    else:
-        h = np.empty((len(sets), len(VALUES["units"]), places.shape[1]))
-        for k, rows in enumerate(sets):
+    price = np.zeros(len(values))
+    if vary == "units":
+        h = np.empty((len(sets), len(values), places.shape[1]))
+        for k, j in np.ndindex(h.shape[:2]):
             report(k / len(sets), f"Training networks on set {k + 1} of {len(sets)}")
-            for j, units in enumerate(VALUES["units"]):
-                network = NetworkRegression(hidden=int(units), lam=0, n_steps=NETWORK_STEPS, seed=k)
-                h[k, j] = train([Scaler(), network], x[rows], y[rows]).predict(places[k])
+            network = NetworkRegression(hidden=int(values[j]), lam=0, n_steps=NETWORK_STEPS, seed=k)
+            h[k, j] = train([Scaler(), network], x[sets[k]], y[sets[k]]).predict(places[k])
+    else:
+        fits = fit_polynomials(x[sets], y[sets], HIGHEST, values if vary == "lam" else ())
+        h = fits.predict(places)
+        if vary == "lam":
+            price = np.mean(
+                [[penalty(t, lam, m) for t, lam in zip(each, values, strict=True)] for each in fits.theta], 0
+            )
     own, curves, unseen = np.split(h, [m, m + len(grid)], axis=2)
-    training, first = errors(own, y[sets][:, None]).mean(axis=0), data.to_numpy()[sets[0]].T
-    return Refits(vary, grid, curves.copy(), first, len(cv), training, *bias_and_variance(unseen, y[cv]), size)
+    training = visible_error(y[sets][:, None], own).mean(axis=0)
+    return Refits(vary, m, len(cv), grid, curves.copy(), training, *bias_and_variance(unseen, y[cv]), price)
 
 
 def run(refits: Refits) -> Refits:
@@ -104,57 +108,38 @@ def numbers(r: Refits) -> dict[str, float]:
 
 def fault(r: Refits, k: int) -> str:
     """Whichever part does the most harm, where the error is well above the lowest."""
-    if r.cv[k] <= 1.2 * r.cv.min() or r.cv[k] <= 1e-18 * np.mean(r.first[1] ** 2):
+    if r.cv[k] <= 1.2 * r.cv.min():
         return "neither"
     return "bias" if r.bias[k] > r.variance[k] else "variance"
 
 
 def scene(trial: Trial[Refits]) -> Scene:
     r, values, name = trial.result, VALUES[trial["vary"]], NAMES[trial["vary"]]
-    top = 1.25 * max(r.training.max(), 1.5 * r.cv.min()) or 1.0
-    traces = charts.error_curves(values, {"training": r.training, "cross-validation": r.cv}, top)
-    traces += charts.fault_labels(values, [fault(r, k) for k in range(len(values))], top)
-    parts = {"noise": r.steady - r.bias, "bias": r.bias, "variance": r.variance}
-    model = {
-        "degree": "",
-        "lam": f"The polynomial has degree {HIGHEST}. ",
-        "units": f"One tanh layer, λ = 0, {NETWORK_STEPS} steps. ",
-    }
+    top, frames = 1.25 * max(r.training.max(), 1.5 * r.cv.min()) or 1.0, range(len(values))
+    across, errors = setting_axis(name, values, r.vary != "degree"), {"training": r.training, "cross-validation": r.cv}
     return Scene(
         [
-            refits_panel(trial),
-            charts.errors_panel("The two errors", charts.setting_axis(name, values, r.vary != "degree"), traces, top),
-            charts.parts_panel(name, values, parts, top),
+            refits_panel(trial.data, r.m, r.grid, r.curves),
+            two_errors_panel(across, values, errors, [fault(r, k) for k in frames], top),
+            parts_panel(name, values, {"noise": r.steady - r.bias, "bias": r.bias, "variance": r.variance}, top),
         ],
-        Each([outcome(r, k) for k in range(len(values))]),
-        working=Each([working(r, k) for k in range(len(values))]),
+        Each([outcome(r, k) for k in frames]),
+        working=Each([working(r, k) for k in frames]),
         film=Film(name, values, sweeps=r.vary, seconds=7),
-        note=f"{model[r.vary]}Errors are means over the refits.",
+        note=f"{MODELS[r.vary]}Errors are means over the fits.",
     )
 
 
-def refits_panel(trial: Trial[Refits]) -> Panel:
-    r = trial.result
-    refits, values, _ = r.curves.shape
-    joined = np.pad(r.curves, [(0, 0), (0, 0), (0, 1)], constant_values=np.nan).transpose(1, 0, 2).reshape(values, -1)
-    across = np.tile(np.append(r.grid, np.nan), refits)
-    over = [
-        line(across, Each(joined), palette.faint(palette.MODEL, 0.5), "one fit", width=1.2),
-        line(r.grid, Each(r.curves.mean(axis=0)), palette.INK, "their average", width=3),
-    ]
-    return charts.backdrop(trial.data, f"{refits} fits, each to {r.first.shape[1]} random examples", over)
-
-
-def shown(r: Refits, J: float) -> str:
-    return number(exact_cost(J, r.first[1]), 3)
+def shown(J: float) -> str:
+    return number(J, 3)
 
 
 def outcome(r: Refits, k: int) -> str:
-    training, cv, (up, down) = shown(r, r.training[k]), shown(r, r.cv[k]), CURES[r.vary]
+    training, cv, (up, down) = shown(r.training[k]), shown(r.cv[k]), CURES[r.vary]
     if fault(r, k) == "bias":
         return (
             f"High bias. Both errors are high: {training} in training and {cv} in cross-validation, where "
-            f"{shown(r, r.cv.min())} is possible. The fits all miss the trend, and so does their average. {up}."
+            f"{shown(r.cv.min())} is possible. The fits all miss the trend, and so does their average. {up}."
         )
     if fault(r, k) == "variance":
         return (
@@ -163,21 +148,16 @@ def outcome(r: Refits, k: int) -> str:
         )
     return (
         f"About the best balance on offer. The training error is {training}, and the cross-validation error is {cv}: "
-        f"within 20% of the lowest, {shown(r, r.cv.min())}."
+        f"within 20% of the lowest, {shown(r.cv.min())}."
     )
 
 
 def working(r: Refits, k: int) -> str:
-    noise, bias, variance, cv = (shown(r, J) for J in (r.steady.min(), r.bias[k], r.variance[k], r.cv[k]))
+    noise, bias, variance, cv = (shown(J) for J in (r.steady.min(), r.bias[k], r.variance[k], r.cv[k]))
     text = f"Cross-validation J = noise + bias + variance\n= {noise} + {bias} + {variance} = {cv}"
     if r.vary != "lam":
-        return f"{text}\nThe gap is {cv} − {shown(r, r.training[k])} ≈ {number(r.cv[k] - r.training[k], 3)}"
-    return f"{text}\nTraining also paid a λ term of {number(price(r, k), 3)}, which both errors leave out."
-
-
-def price(r: Refits, k: int) -> float:
-    """λ/2m Σ θⱼ²"""
-    return float(VALUES["lam"][k] / (2 * r.first.shape[1]) * r.size[k]) if r.vary == "lam" else 0.0
+        return f"{text}\nThe gap is {cv} − {shown(r.training[k])} ≈ {number(r.cv[k] - r.training[k], 3)}"
+    return f"{text}\nTraining also paid a λ term of {number(r.price[k], 3)}, which both errors leave out."
 
 
 def place(trial: Trial[Refits]) -> int:
@@ -198,13 +178,13 @@ def maths(trial: Trial[Refits]) -> list[Formula]:
             "The two errors have no λ term",
             rf"J_{{train}} = \frac{{1}}{{2m}} {squares} = {tex(r.training[k])}, \qquad "
             rf"J_{{cv}} = \frac{{1}}{{2m_{{cv}}}} {squares} = {tex(r.cv[k])}",
-            f"The sums are over m = {r.first.shape[1]} training examples, and {r.held_out:,} that no fit has seen. "
+            f"The sums are over m = {r.m} training examples, and {r.held_out:,} that no fit has seen. "
             f"Each figure is the mean of {len(r.curves)} refits. {model}",
         ),
         Formula(
             "Only the cost that training minimises has one",
             rf"J = J_{{train}} + \frac{{\lambda}}{{2m}} \sum_{{j \ge 1}} \theta_j^2 = {tex(r.training[k])} + "
-            rf"{tex(price(r, k))} = {tex(r.training[k] + price(r, k))}",
+            rf"{tex(r.price[k])} = {tex(r.training[k] + r.price[k])}",
             "The λ term steers the choice of θ. It is not a mistake in any prediction, so it is never reported as one.",
         ),
         Formula(
@@ -231,8 +211,8 @@ def judge_errors(trial: Trial[Refits]) -> Verdict:
     r, k = trial.result, place(trial)
     return Verdict(
         READINGS[fault(r, k)],
-        f"The training error is {shown(r, r.training[k])} and the cross-validation error {shown(r, r.cv[k])}. The "
-        f"lowest cross-validation error is {shown(r, r.cv.min())}.",
+        f"The training error is {shown(r.training[k])} and the cross-validation error {shown(r.cv[k])}. The "
+        f"lowest cross-validation error is {shown(r.cv.min())}.",
     )
 
 
@@ -240,7 +220,7 @@ def judge_spread(trial: Trial[Refits]) -> Verdict:
     r, k = trial.result, place(trial)
     before = trial.but(m=30).result
     answer = "They draw together" if r.variance[k] < before.variance[k] / 2 else "They stay as far apart"
-    return Verdict(answer, f"The variance goes from {shown(r, before.variance[k])} to {shown(r, r.variance[k])}.")
+    return Verdict(answer, f"The variance goes from {shown(before.variance[k])} to {shown(r.variance[k])}.")
 
 
 LESSON = SlowLesson(
@@ -295,7 +275,7 @@ LESSON = SlowLesson(
     maths=maths,
     slip="A bigger network is not always better: more units add variance as well as power. And a high "
     "cross-validation error does not say which fault you have. The training error beside it does.",
-    code=lambda t: [errors, bias_and_variance, NetworkRegression if t["vary"] == "units" else fit_polynomials],
+    code=lambda t: [squared_error, bias_and_variance, NetworkRegression if t["vary"] == "units" else fit_polynomials],
     numbers=numbers,
     table=table,
 )

@@ -19,10 +19,11 @@ from dashboard.sources.messages import Messages
 from dashboard.stage import Scene
 from dashboard.text import count, number, plus, tex
 from mlalgos.arrays import Vector
+from mlalgos.bags import PIECE, Bag, bag_of
 from mlalgos.confusion import Outcomes, outcomes
 from mlalgos.logistic import cost_and_gradient, sigmoid
 from mlalgos.splits import stratified_split
-from mlalgos.text_classifier import IDEAS, PIECE, TextClassifier, bag_of, commonest_features, feature_of
+from mlalgos.text_classifier import IDEAS, TextClassifier, feature_of
 
 NAMES = {
     "words": "Words alone",
@@ -259,7 +260,7 @@ LESSON = SlowLesson(
     maths=maths,
     slip="Read the mistakes on the cross-validation set, not the test set. Ideas drawn from the test set's mistakes "
     "would make its score too hopeful.",
-    code=lambda _: [feature_of, commonest_features, cost_and_gradient],
+    code=lambda _: [feature_of, Bag.commonest, cost_and_gradient],
     numbers=numbers,
     table=table,
     extra=mistakes,

@@ -10,9 +10,10 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 
-from mlalgos import InputError, Scaler, backprop, regressors
-from mlalgos.paths import along_degree, powers
-from mlalgos.refits import bias_and_variance, chance_margin, draws, errors, fit_polynomials, sane_error
+from mlalgos import InputError, LinearRegression, PolynomialFeatures, Scaler, backprop, regressors
+from mlalgos.curves import learning_curve, squared_error
+from mlalgos.growth import many_splits, model_growth, polynomial_growth
+from mlalgos.refits import bias_and_variance, chance_margin, draws, fit_polynomials, visible_error
 from mlalgos.regressors import NearestNeighbours, NetworkRegression
 
 pytestmark = pytest.mark.filterwarnings("ignore::mlalgos.ConvergenceWarning")
@@ -21,13 +22,38 @@ X = RNG.uniform(-2, 2, (200, 2))
 Y = 100 + 10 * np.sin(2 * X[:, 0]) + X[:, 1] + RNG.normal(size=200)
 
 
-@given(st.integers(0, 99), st.sampled_from([0, 0.01, 10]))
-def test_one_factorisation_gives_each_degree_as_scikit_learn_does(seed, lam):
+@given(st.integers(0, 99))
+def test_one_factorisation_gives_each_degree_and_each_lambda_as_scikit_learn_does(seed):
     x, y = np.random.default_rng(seed).uniform(-1, 1, (2, 3, 15))
-    theta = along_degree(x, y, 4, lam)
-    for d in (1, 4):
-        theirs = Ridge(lam, solver="svd").fit(powers(x[2], d)[:, 1:], y[2])
-        assert theta[2, d - 1] == pytest.approx([theirs.intercept_, *theirs.coef_, *[0] * (4 - d)], abs=1e-8)
+    x[:, :2] = -1, 1
+    by_degree, by_lambda = fit_polynomials(x, y, 4).theta[2], fit_polynomials(x, y, 4, [0.01, 10]).theta[2]
+    for theta, d, lam in [(by_degree[0], 1, 0), (by_degree[3], 4, 0), (by_lambda[0], 4, 0.01), (by_lambda[1], 4, 10)]:
+        theirs = Ridge(lam, solver="svd").fit(x[2, :, None] ** np.arange(1, d + 1), y[2])
+        assert theta == pytest.approx([theirs.intercept_, *theirs.coef_, *[0] * (4 - d)], abs=1e-8)
+
+
+def test_a_far_example_does_not_cost_a_high_degree_its_fit():
+    x, y = np.append(np.linspace(0, 0.3, 10), 1)[None], np.sin(np.arange(11.0))[None]
+    assert fit_polynomials(x, y, 10).predict(x)[0, -1] == pytest.approx(y[0], abs=1e-5)
+
+
+def test_on_an_exact_line_every_degree_ties():
+    x = np.linspace(0, 1, 30)[None]
+    assert not visible_error(3 * x[:, None], fit_polynomials(x, 3 * x, 8).predict(x)).any()
+
+
+@pytest.mark.parametrize(("n", "degree", "lam"), [(1, 1, 10), (2, 3, 0.001), (2, 12, 1e-7)])
+def test_curves_of_many_splits_at_once_equal_those_made_one_fit_at_a_time(n, degree, lam):
+    sets, sizes = many_splits(X, Y, 3, 0, X[:4]), [5, 30, 140]
+    recipe = [PolynomialFeatures(degree=degree, products=False), Scaler(), LinearRegression(lam=lam)]
+    ours = polynomial_growth(sets, sizes, n, degree, lam)
+    slow = model_growth(many_splits(X[:, :n], Y, 3, 0, X[:4, :n]), sizes, recipe)
+    assert ours.cv == pytest.approx(slow.cv, rel=1e-4)
+    assert ours.fits == pytest.approx(slow.fits, rel=1e-4)
+    curves = [
+        learning_curve(recipe, Z[:, :n], y, sizes, [(range(140), [0])]) for Z, y in zip(sets.X, sets.y, strict=True)
+    ]
+    assert ours.training == pytest.approx(np.median([each.train[:, 0] for each in curves], axis=0), rel=1e-3, abs=1e-9)
 
 
 def test_a_set_with_too_few_different_x_is_still_fitted():
@@ -40,7 +66,7 @@ def test_a_set_with_too_few_different_x_is_still_fitted():
 def test_a_wild_guess_is_held_near_the_training_targets():
     x = np.array([[0.0, 1, 2]])
     assert fit_polynomials(x, x, 1).predict(np.array([-50, 2.5, 50]))[0, 0] == pytest.approx([-1, 2.5, 3])
-    assert sane_error(x[0])(np.array([1.0]), np.array([1e9])) == 2
+    assert many_splits(X, Y, 1, 0, X).held(np.full((1, 1, 1), 1e9)) <= Y.max() + np.ptp(Y) / 2
 
 
 def test_bias_and_variance_by_hand():
@@ -51,7 +77,7 @@ def test_bias_and_variance_by_hand():
 @given(st.integers(0, 99))
 def test_bias_and_variance_add_up_to_the_mean_error(seed):
     y, *h = np.random.default_rng(seed).normal(size=(6, 9))
-    assert sum(bias_and_variance(np.array(h), y)) == pytest.approx(errors(np.array(h), y).mean())
+    assert sum(bias_and_variance(np.array(h), y)) == pytest.approx(squared_error(y, np.array(h)).mean())
 
 
 def test_draws_are_seeded_and_hold_no_row_twice():

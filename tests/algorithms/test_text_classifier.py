@@ -8,7 +8,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import cross_val_score
 
 from mlalgos import InputError
-from mlalgos.text_classifier import IDEAS, PIECE, TextClassifier, bag_of, feature_of
+from mlalgos.bags import PIECE, bag_of
+from mlalgos.text_classifier import IDEAS, TextClassifier, feature_of
 
 TEXTS = ["WIN a prize! Ring 09061234567", "win win £100", "see you at 6", "are you home?", "ring me, you", "Free prize"]
 KINDS = ["spam", "spam", "ham", "ham", "ham", "spam"]
@@ -46,6 +47,13 @@ def test_the_vocabulary_comes_from_the_training_texts_alone():
 def test_a_text_scores_the_same_alone_and_among_others(texts):
     model = TextClassifier().fit(TEXTS, KINDS)
     assert model.decision_function(texts) == pytest.approx([model.decision_function([text])[0] for text in texts])
+
+
+@given(st.lists(st.text("aB 1²£é_\n\x1c", max_size=12), min_size=1, max_size=5))
+def test_a_bag_holds_the_pieces_of_each_text(texts):
+    bag = bag_of(texts)
+    held = [[bag.pieces[j] for j in bag.held.columns[bag.held.rows == i]] for i in range(len(texts))]
+    assert held == [PIECE.findall(text) for text in texts]
 
 
 def test_texts_with_no_words_give_the_commonest_class():

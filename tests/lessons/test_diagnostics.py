@@ -64,7 +64,7 @@ def test_the_sorting_game_covers_every_kind_and_keeps_score():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_error_that_chooses_is_optimistic(seed):
     r = trial_of("model_selection", seed=seed).result
-    chooser, test, new = (r.of_chosen(part).mean() for part in ("cross-validation", "test", "new data"))
+    chooser, test, new = (r.of_chosen[part].mean() for part in ("cross-validation", "test", "new data"))
     assert chooser < 0.9 * new
     assert abs(test - new) < abs(chooser - new)
 
@@ -106,7 +106,7 @@ def helpful(model, **settings):
     """The remedies that cut the error at m = 20 by over a fifth."""
     r = trial_of("learning_curves", view="remedies", **settings).result
     k = r.sizes.index(20)
-    return {remedy for remedy, J in r.treated[model].items() if J[k] < 0.8 * r.cv[model][k]}
+    return {remedy for remedy, J in r.treated[model].items() if J[k] < 0.8 * r.models[model].cv[k]}
 
 
 def test_each_remedy_helps_one_of_the_two_faults():
