@@ -17,6 +17,7 @@ def show(visit: Visit, run: Run, *, autoplay: bool = False) -> None:
     lesson, film, asking = visit.lesson, staged.scene.film, visit.showing.experiment is not None
     state = {
         "name": visit.lesson.slug,
+        "visit": visit.token,
         "digest": staged.digest,
         "view": view_name(visit),
         "data": run.data.summary if run.data and staged.scene.uses_data else "",

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
+from secrets import token_hex
 from typing import Any
 
 import streamlit as st
@@ -16,6 +17,7 @@ from mlalgos import InputError
 class Visit:
     def __init__(self, lesson: Lesson[Any]) -> None:
         self.lesson = lesson
+        self.token = token_hex(4)  # tells the stage when the server has started afresh
         self.settings = lesson.defaults
         self.view = self.view_of(self.settings)
         self.notice = ""

@@ -1,7 +1,8 @@
 // The stage: takes each scene from the server, keeps the panels on one frame, and sends actions back.
 //
 // Streamlit keeps only the latest value that a component sends. So every action is numbered, and all
-// that the server has not yet acknowledged are sent together: quick taps are never lost.
+// that the server has not yet acknowledged are sent together: quick taps are never lost. They
+// go again when a lost connection comes back, and once more if a new visit answers, as after a restart.
 
 import { Brush } from "./brush.js"
 import { click } from "./clicker.js"
@@ -17,6 +18,7 @@ await Promise.all(["stage.css", "pad.css"].map((name) => new Promise((onload, on
   document.head.append(element("link", { rel: "stylesheet", href: new URL(name, import.meta.url), onload, onerror }))
 })))
 
+const CONNECTION = "data-test-connection-state"
 const stages = new WeakMap()
 
 export function mount({ parentElement, data, setStateValue }) {
@@ -68,6 +70,8 @@ class Stage {
     this.observer = new ResizeObserver(([{ contentRect }]) => this.state?.present && (this.words.style.minHeight = `${contentRect.height}px`))
     this.observer.observe(this.words)
     parent.append(this.root)
+    this.connection = new MutationObserver(([{ target }]) => target.getAttribute(CONNECTION) === "CONNECTED" && this.transmit())
+    this.connection.observe(this.root.closest(`[${CONNECTION}]`), { attributeFilter: [CONNECTION] })
     this.onKey = (event) => {
       const { target, key } = event
       const ours = target === document.body || target.dataset.testid === "stMain" || this.root.contains(target)
@@ -85,10 +89,11 @@ class Stage {
   receive({ scene, state }, setStateValue) {
     const before = this.state ?? {}
     this.state = state
-    this.transmit = () => setStateValue("actions", this.pending)
+    this.transmit = () => setStateValue("actions", this.pending.map((action) => ({ ...action, visit: state.visit })))
     this.count = Math.max(this.count, state.acknowledged)
     const waiting = this.pending.length
     this.pending = this.pending.filter((action) => action.number > state.acknowledged)
+    if (this.pending.length && state.visit !== before.visit) this.transmit()
 
     const dark = isDark(this.root)
     const changed = state.digest !== before.digest || dark !== this.dark || state.present !== before.present
@@ -206,6 +211,7 @@ class Stage {
     cancelAnimationFrame(this.request)
     this.panels.forEach((panel) => panel.remove())
     this.observer.disconnect()
+    this.connection.disconnect()
     document.removeEventListener("keydown", this.onKey)
     document.removeEventListener("keydown", this.onPage, true)
     this.root.remove()
