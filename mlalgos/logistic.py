@@ -23,38 +23,55 @@ SEARCHES: dict[str, Loop] = {"cg": conjugate_gradient, "bfgs": bfgs, "lbfgs": lb
 MAX_CURVATURE_SIZE = 1000  # with more parameters than this, only the diagonal of the matrix is used
 
 
+@np.errstate(over="ignore")  # 1 / ∞ is the right answer, 0
 def sigmoid(z: Matrix) -> Matrix:
     """g(z) = 1 / (1 + e⁻ᶻ)"""
-    with np.errstate(over="ignore"):  # 1 / ∞ is the right answer, 0
-        return 1 / (1 + np.exp(-z))
+    return 1 / (1 + np.exp(-z))
+
+
+def log_odds(h: float) -> float:
+    """The z at which g(z) = h, which is log(h / (1 − h))."""
+    return float(np.log(h / (1 - h)))
 
 
 def log_cost(z: Matrix, y: Matrix | float) -> Matrix:
     """−y log h − (1 − y) log(1 − h) for h = g(z), rearranged so that it never takes log 0."""
-    return np.maximum(z, 0) - y * z + np.log1p(np.exp(-np.abs(z)))
+    return np.maximum(z, 0.0) - y * z + np.log1p(np.exp(-np.abs(z)))
 
 
-def cost_and_gradient(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> tuple[float, Vector]:
-    """J(θ) = 1/m Σ [−y log h − (1 − y) log(1 − h)] + λ/2m Σⱼ₌₁ θⱼ²
+def cost_from(z: Matrix, y: Vector, theta: Vector, lam: float) -> Vector:
+    """J(θ) = 1/m Σ [−y log h − (1 − y) log(1 − h)] + λ/2m Σⱼ₌₁ θⱼ², given z = θᵀx for each example."""
+    m, penalised = z.shape[-1], theta[..., 1:]
+    return (log_cost(z, y).sum(axis=-1) + np.vecdot(lam / 2 * penalised, penalised)) / m
 
-    ∂J/∂θⱼ = 1/m Σ (h − y) xⱼ + λ/m θⱼ, with no λ term for θ₀.
-    """
-    m = len(X)
-    z = theta @ X.T
-    penalised = theta.copy()
-    penalised[..., 0] = 0
-    J = (log_cost(z, y).sum() + np.vdot(lam / 2 * penalised, penalised)) / m
-    return float(J), ((sigmoid(z) - y) @ X + lam * penalised) / m
+
+def gradient_from(z: Matrix, X: Matrix, y: Vector, theta: Vector, lam: float) -> Vector:
+    """∂J/∂θⱼ = 1/m Σ (h − y) xⱼ + λ/m θⱼ, given z = θᵀx for each example."""
+    m, penalty = len(X), lam * theta
+    penalty[..., 0] = 0  # θ₀ goes free
+    return ((sigmoid(z) - y) @ X + penalty) / m
+
+
+def costs(theta: Matrix, X: Matrix, y: Vector, lam: float = 0.0) -> Vector:
+    """J for each row of θ."""
+    return cost_from(theta @ X.T, y, theta, lam)
 
 
 def cost(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> float:
     """J(θ) alone."""
-    return cost_and_gradient(theta, X, y, lam)[0]
+    return float(costs(theta, X, y, lam).sum())
 
 
 def gradient(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> Vector:
     """∇J(θ) alone."""
-    return cost_and_gradient(theta, X, y, lam)[1]
+    return gradient_from(theta @ X.T, X, y, theta, lam)
+
+
+def cost_and_gradient(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> tuple[float, Vector]:
+    """J and ∇J, which is all that an optimiser needs."""
+    z = theta @ X.T
+    J = cost_from(z, y, theta, lam)
+    return float(J.sum() if J.ndim else J), gradient_from(z, X, y, theta, lam)
 
 
 def curvature(theta: Vector, X: Matrix, lam: float = 0.0) -> Matrix:

@@ -1,15 +1,16 @@
 """Comparing optimisers fairly: by evaluations of J, line searches included, and against descent's best α."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.optimizers import Counted, Loop, gradient_descent
+from mlalgos.optimizers import Counted, Loop, Map
 from mlalgos.steps import BLOW_UP, Objective
+
+GLANCE = 20  # the search for α needs J only to see who has finished, so it looks every so many steps
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,24 @@ def rates_to_try(curvature: Matrix) -> list[float]:
     return [float(f"{share * 2 / (sharpest + gentlest):.3g}") for share in shares]
 
 
-def best_rate(objective: Objective, start: Vector, rates: Sequence[float], goal: float, budget: int) -> float:
-    """Run a descent at each α, side by side. The best reaches the goal first or, failing that, gets lowest."""
-    descents = zip(*(gradient_descent(objective, start, alpha) for alpha in rates), strict=True)
+def best_rate(
+    costs: Callable[[Matrix], Vector], gradient: Map, start: Vector, rates: Sequence[float], goal: float, budget: int
+) -> float:
+    """Descend at every α at once, a row of θ each. The best reaches the goal first or, failing that, gets lowest."""
+    alpha, walk = np.array(rates)[:, None], [np.tile(start, (len(rates), 1))]
     with np.errstate(over="ignore", invalid="ignore"):
-        for steps in islice(descents, budget):
-            if any(step.cost <= goal for step in steps):
+        for t in range(1, budget):
+            walk.append(walk[-1] - alpha * gradient(walk[-1]))
+            if t % GLANCE == 0 and (costs(walk[-1]) <= goal).any():
                 break
-    return rates[int(np.nanargmin([step.cost for step in steps]))]
+        for theta in walk[-GLANCE:]:
+            if ((J := costs(theta)) <= goal).any():
+                break
+    return rates[int(np.nanargmin(J))]
+
+
+def along_the_valley(costs: Callable[[Matrix], Vector], best: Vector, H: Matrix, side: Vector) -> tuple[Matrix, Vector]:
+    """The axes of the curvature H as columns, and J − J(best) on a grid of side × side along them, row by row."""
+    axes = np.linalg.eigh(H)[1]
+    rows = [costs(best + np.column_stack([side, np.full(len(side), up)]) @ axes.T) for up in side]
+    return axes, np.maximum(np.concatenate(rows) - costs(best), 0)

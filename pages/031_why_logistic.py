@@ -1,62 +1,52 @@
 """Lesson 3.1: why classification needs its own hypothesis and its own cost."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from dashboard import navigation
-from dashboard.charts import dots, line, palette, span
-from dashboard.charts.logistic import curves_panel, slope_panel, upright
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Trial, Verdict
+from dashboard.charts.logistic import far_panels, slope_panel
+from dashboard.lesson import Choice, Experiment, Formula, Slider, Trial, Verdict
+from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.classes import Classes
-from dashboard.stage import Each, Film, Handle, Scene
+from dashboard.stage import Each, Fill, Film, Handle, Scene
 from dashboard.text import count, in_units, number, tex, weighted_sum
-from mlalgos import InputError, LinearRegression, Scaler
+from mlalgos import InputError, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import round_units
 from mlalgos.landscape import bends_down, squared_under_sigmoid
-from mlalgos.logistic import LogisticRegression, cost_and_gradient, log_cost, sigmoid
+from mlalgos.logistic import cost_and_gradient, cost_from, gradient_from, log_cost, sigmoid
 from mlalgos.optimizers import gradient_descent
+from mlalgos.outlier import Rule, line_rule, logistic_rule
 from mlalgos.steps import History, record
 
 DISTANCES = [k / 4 for k in range(21)]
-SLOPES = np.linspace(-10, 10, 101)
+SLOPES = np.linspace(-10, 10, 81)
 LAM, ALPHA, N_STEPS = 0.1, 1.0, 60
-
-
-@dataclass
-class Rule:
-    """One model's answer at each distance of the far example."""
-
-    theta: Matrix
-    boundary: Vector  # in the feature's own units
-    wrong: NDArray[np.bool_]  # which examples it gets wrong
-
-
-@dataclass
-class Slope:
-    """One cost of h(x) = g(θx): its height at each of SLOPES, and a descent."""
-
-    heights: Vector
-    descent: History
+COSTS = {"squared": squared_under_sigmoid, "log": cost_and_gradient}
 
 
 @dataclass
 class Comparison:
     origin: float
     unit: float
-    far: Vector
-    chosen: int  # which of the distances
+    far: Vector  # where the far example is, at each of the distances
     line: Rule
     logistic: Rule
-    squared: Slope
-    log: Slope
+    X: Matrix  # the feature, scaled for the two costs of h(x) = g(θx)
+    y: Vector
+    heights: dict[str, Vector]  # each cost at each of the slopes
+    descents: dict[str, History] = field(default_factory=dict)
+    chosen: int = 0  # which of the distances
+
+    def boundary(self, rule: Rule) -> Vector:
+        """In the feature's own units."""
+        return self.origin + self.unit * rule.boundary
 
 
-def run(data: pd.DataFrame, view: str, distance: float, start: float) -> Comparison:
+def compare(data: pd.DataFrame) -> Comparison:
     feature, y = data.to_numpy().T
     if np.ptp(feature) == 0:
         raise InputError("Every example has the same x, so no boundary can part them. Move one sideways.")
@@ -64,27 +54,27 @@ def run(data: pd.DataFrame, view: str, distance: float, start: float) -> Compari
     x = (feature - origin) / unit
     side = 1 if x[y == 1].mean() >= x[y == 0].mean() else -1
     far = side * ((side * x[y == 1]).max() + np.ptp(x) * np.array(DISTANCES))
+    X = side * Scaler().fit_transform(x)
+    heights = {name: np.array([J(theta, X, y)[0] for theta in SLOPES[:, None]]) for name, J in COSTS.items()}
+    rules = line_rule(x, y, far), logistic_rule(x, y, far, LAM)
+    return Comparison(origin, unit, origin + unit * far, *rules, X, y, heights)
 
-    def rule(model: LinearRegression | LogisticRegression, cut: float) -> Rule:
-        theta = np.array([model.fit(np.append(x, extra), np.append(y, 1)).theta_ for extra in far])
-        crossing = np.divide(cut - theta[:, 0], theta[:, 1], out=np.full(len(far), np.inf), where=theta[:, 1] != 0)
-        return Rule(theta, origin + unit * crossing, (theta[:, :1] + theta[:, 1:] * x >= cut) != y)
 
-    slopes = []
-    for cost in (squared_under_sigmoid, cost_and_gradient):
-        objective = partial(cost, X=side * Scaler().fit_transform(x), y=y)
-        descent = record(gradient_descent(objective, np.array([start]), ALPHA), N_STEPS, lambda _: False)
-        slopes.append(Slope(np.array([objective(theta)[0] for theta in SLOPES[:, None]]), descent))
-    rules = rule(LinearRegression(), 0.5), rule(LogisticRegression(lam=LAM), 0)
-    return Comparison(origin, unit, origin + unit * far, DISTANCES.index(distance), *rules, *slopes)
+def run(r: Comparison, view: str, distance: float, start: float) -> Comparison:
+    if view == "far":
+        return replace(r, chosen=DISTANCES.index(distance))
+    loops = {name: gradient_descent(partial(J, X=r.X, y=r.y), np.array([start]), ALPHA) for name, J in COSTS.items()}
+    return replace(r, descents={name: record(loop, N_STEPS, lambda _: False) for name, loop in loops.items()})
 
 
 def numbers(r: Comparison) -> dict[str, float]:
+    if r.descents:
+        return {f"θ after descent on the {name} cost": each.theta[-1, 0] for name, each in r.descents.items()}
+    rules = {"line's": r.line, "logistic": r.logistic}
     return {
-        **{f"line's boundary at distance {DISTANCES[k]:g}": r.line.boundary[k] for k in (0, -1)},
-        **{f"logistic boundary at distance {DISTANCES[k]:g}": r.logistic.boundary[k] for k in (0, -1)},
-        "θ after descent on the squared cost": r.squared.descent.theta[-1, 0],
-        "θ after descent on the log cost": r.log.descent.theta[-1, 0],
+        f"{name} boundary at distance {DISTANCES[k]:g}": r.boundary(rule)[k]
+        for name, rule in rules.items()
+        for k in (0, r.chosen)
     }
 
 
@@ -94,59 +84,42 @@ def scene(trial: Trial[Comparison]) -> Scene:
 
 def far_scene(trial: Trial[Comparison]) -> Scene:
     r, data = trial.result, trial.data
-    near, wide = span(data.extent[:, 0]), span(data.extent[:, 0], r.far, pad=0.04)
-    grid = np.union1d(np.linspace(*near, 120), wide)
-    X = np.vstack([np.ones(len(grid)), (grid - r.origin) / r.unit])
-    models = [
-        line(grid, Each(r.line.theta @ X), palette.ERROR, "straight line"),
-        line(grid, Each(sigmoid(r.logistic.theta @ X)), palette.MODEL, "logistic"),
-        upright(r.line.boundary, palette.ERROR),
-        upright(r.logistic.boundary, palette.MODEL),
-    ]
+    filmed = r.chosen + 1
     ring = Handle(
         np.array([r.far[r.chosen], 1]),
         lambda x, _: {"distance": DISTANCES[np.abs(r.far - x).argmin()]},
         "drag me",
         np.array([np.ptp(r.far), 1]),
     )
-    across = Each([*r.far[: r.chosen, None], ring.follow(lambda at: at[:1])])
-    extra = dots(across, [1], palette.CLASSES[1], size=17, symbol=palette.MARKERS[1])
-    wrong = r.line.wrong & ~r.logistic.wrong & data.table.index.isin(data.drawn.index)
-    x, y = (Each([column[rows] for rows in wrong]) for column in data.table.to_numpy().T)
-    missed = dots(x, y, palette.ERROR, "only the line errs", size=17, symbol="circle-open", hoverinfo="skip")
-    unnamed = [trace | {"showlegend": False} for trace in models]
-    close = curves_panel(data, "Close up: dashes mark where h = 0.5", [*unnamed, missed], near)
     return Scene(
-        [replace(curves_panel(data, "One more example, far out", [*models, extra], wide), handle=ring), close],
-        Each([far_outcome(r, k, data.classes[1]) for k in range(r.chosen + 1)]),
+        far_panels(data, r.line, r.logistic, r.far, (r.origin, r.unit), ring, filmed),
+        Each([far_outcome(r, k, data.classes[1]) for k in range(filmed)]),
         working=Each(
             [
                 f"Line: {weighted_sum(straight, 'x')} = 0.5 at the boundary\n"
                 f"Logistic: {weighted_sum(curved, 'x')} = 0 at the boundary"
-                for straight, curved in zip(r.line.theta, r.logistic.theta, strict=True)
+                for straight, curved in zip(r.line.theta[:filmed], r.logistic.theta, strict=False)
             ]
         ),
-        film=Film(f"Out to {number(r.far[r.chosen], 3)}: step", np.arange(r.chosen + 1)),
+        film=Film(f"Out to {number(r.far[r.chosen], 3)}: step", np.arange(filmed)),
         note=f"{in_units('x', data.features[0], r.origin, r.unit)}. Distance is in widths of the data, beyond the "
         f"last example with y = 1. Logistic regression has λ = {LAM}.",
     )
 
 
 def far_outcome(r: Comparison, k: int, positive: str) -> str:
+    if k:
+        return f"One “{positive}” goes out to {number(r.far[k], 3)}. {shifts(r, k)}"
     line, logistic = (
-        f"{number(rule.boundary[k], 3)}, with {count(rule.wrong[k].sum(), 'mistake')}" for rule in (r.line, r.logistic)
+        f"{number(r.boundary(rule)[0], 3)}, with {count(rule.wrong[0].sum(), 'mistake')}"
+        for rule in (r.line, r.logistic)
     )
-    if k == 0:
-        return (
-            f"The line's boundary is at {line}. The logistic one is at {logistic}. The extra example has yet "
-            "to move out."
-        )
-    return f"One “{positive}” goes out to {number(r.far[k], 3)}. {shifts(r, k)}"
+    return f"Before the extra example moves out, the line's boundary is at {line}. The logistic one is at {logistic}."
 
 
 def shifts(r: Comparison, k: int) -> str:
     def shift(rule: Rule) -> str:
-        before, after = (number(x, 3) for x in rule.boundary[[0, k]])
+        before, after = (number(x, 3) for x in r.boundary(rule)[[0, k]])
         was, now = rule.wrong[[0, k]].sum(axis=1)
         place = f"stays at {before}" if before == after else f"goes from {before} to {after}"
         return f"{place}, with {count(now, 'mistake')} {'as before' if was == now else f'in place of {was}'}"
@@ -156,27 +129,27 @@ def shifts(r: Comparison, k: int) -> str:
 
 def cost_scene(trial: Trial[Comparison]) -> Scene:
     r = trial.result
-    squared, log = (np.column_stack([each.descent.theta, each.descent.cost]) for each in (r.squared, r.log))
-    handle = Handle(squared[0], lambda x, _: {"start": round(min(max(x, -10), 10))}, "start")
-    concave = bends_down(r.squared.heights).any()
+    squared, log = r.descents.values()
+    handle = Handle(
+        np.array([trial["start"], squared.cost[0]]), lambda x, _: {"start": round(np.clip(x, -10, 10))}, "start"
+    )
+    concave = bends_down(r.heights["squared"]).any()
     shape = "bends downwards, so it is not convex" if concave else "happens to bend only upwards here"
+    working = {
+        name: Fill(
+            "θ = {theta}, J = {J}, slope = {d}", theta=Each(h.theta[:, 0]), J=Each(h.cost), d=Each(h.gradient[:, 0])
+        )
+        for name, h in r.descents.items()
+    }
     return Scene(
         [
-            slope_panel("Squared cost", SLOPES, r.squared.heights, squared, palette.MODEL, handle),
-            slope_panel("Log cost", SLOPES, r.log.heights, log, palette.MODEL),
+            slope_panel("Squared cost", SLOPES, r.heights["squared"], squared, handle),
+            slope_panel("Log cost", SLOPES, r.heights["log"], log),
         ],
         f"Under a sigmoid the squared cost {shape}. From θ = {number(trial['start'])}, {N_STEPS} steps of descent "
-        f"reach θ = {number(squared[-1, 0], 3)} on it, and θ = {number(log[-1, 0], 3)} on the log cost.",
-        working=Each(
-            [
-                f"Squared: θ = {number(a[0])}, J = {number(a[1])}, slope = {number(slope_a, 3)}\n"
-                f"Log: θ = {number(b[0])}, J = {number(b[1])}, slope = {number(slope_b, 3)}"
-                for a, b, (slope_a,), (slope_b,) in zip(
-                    squared, log, r.squared.descent.gradient, r.log.descent.gradient, strict=False
-                )
-            ]
-        ),
-        film=Film("Step", r.squared.descent.steps),
+        f"reach θ = {number(squared.theta[-1, 0], 3)} on it, and θ = {number(log.theta[-1, 0], 3)} on the log cost.",
+        working=Fill("Squared: {squared}\nLog: {log}", squared=Each([working["squared"]]), log=Each([working["log"]])),
+        film=Film("Step", squared.steps),
         note=f"h(x) = g(θx) has one parameter, so that J can be drawn. x is {trial.data.features[0]}, scaled to a "
         f"mean of 0 and a standard deviation of 1{'' if r.far[-1] > r.far[0] else ', and reversed'}. α = {ALPHA:g}.",
     )
@@ -188,15 +161,15 @@ def maths(trial: Trial[Comparison]) -> list[Formula]:
 
 def cost_maths(r: Comparison) -> list[Formula]:
     squared, log = (
-        rf"= {tex(each.descent.cost[0])} \qquad \frac{{dJ}}{{d\theta}} = \frac{{1}}{{m}} \sum (h - y) \, {factor} x = "
-        f"{tex(each.descent.gradient[0, 0])}"
-        for each, factor in [(r.squared, r"h (1 - h) \,"), (r.log, "")]
+        rf"= {tex(each.cost[0])} \qquad \frac{{dJ}}{{d\theta}} = \frac{{1}}{{m}} \sum (h - y) \, {factor} x = "
+        f"{tex(each.gradient[0, 0])}"
+        for each, factor in zip(r.descents.values(), [r"h (1 - h) \,", ""], strict=True)
     )
     return [
         Formula(
             "The squared cost, at the start",
             rf"J = \frac{{1}}{{2m}} \sum (h - y)^2 {squared}",
-            f"h = g(θx), with θ = {number(r.log.descent.theta[0, 0])}. The factor h (1 − h) is nearly 0 wherever the "
+            f"h = g(θx), with θ = {number(r.descents['log'].theta[0, 0])}. The factor h (1 − h) is nearly 0 wherever the "
             "model is sure, even if it is sure and wrong.",
         ),
         Formula(
@@ -234,26 +207,26 @@ def far_maths(r: Comparison) -> list[Formula]:
 def table(trial: Trial[Comparison]) -> pd.DataFrame:
     r = trial.result
     if trial["view"] == "cost":
-        return pd.DataFrame({"θ": SLOPES, "squared cost": r.squared.heights, "log cost": r.log.heights})
+        return pd.DataFrame({"θ": SLOPES, **{f"{name} cost": J for name, J in r.heights.items()}})
     columns = {"distance": np.array(DISTANCES), "far example": r.far}
     for name, rule in [("line", r.line), ("logistic", r.logistic)]:
-        columns |= {f"boundary, {name}": rule.boundary, f"mistakes, {name}": rule.wrong.sum(axis=1)}
+        columns |= {f"boundary, {name}": r.boundary(rule), f"mistakes, {name}": rule.wrong.sum(axis=1)}
     return pd.DataFrame(columns)
 
 
 def judge_far(trial: Trial[Comparison]) -> Verdict:
     r, k = trial.result, trial.result.chosen
     rules, nudge = (r.line, r.logistic), 0.05 * np.ptp(trial.data.table.iloc[:, 0])
-    moved = [not np.isclose(rule.boundary[k], rule.boundary[0], rtol=0, atol=nudge) for rule in rules]
+    moved = [not np.isclose(*r.boundary(rule)[[0, k]], rtol=0, atol=nudge) for rule in rules]
     answer = [["Neither", "Only logistic regression's"], ["Only the line's", "Both"]][moved[0]][moved[1]]
     return Verdict(answer, shifts(r, k))
 
 
 def judge_escape(trial: Trial[Comparison]) -> Verdict:
-    slopes = trial.result.squared, trial.result.log
-    squared, log = (float(each.descent.theta[-1, 0]) for each in slopes)
+    descents = trial.result.descents.values()
+    squared, log = (float(each.theta[-1, 0]) for each in descents)
     answer = [["Neither", "Only the log cost"], ["Only the squared cost", "Both"]][squared > 0][log > 0]
-    first = [number(each.descent.gradient[0, 0], 2) for each in slopes]
+    first = [number(each.gradient[0, 0], 2) for each in descents]
     return Verdict(
         answer,
         f"The squared cost starts with a slope of {first[0]} and ends at θ = {number(squared, 3)}. The log cost "
@@ -261,7 +234,7 @@ def judge_escape(trial: Trial[Comparison]) -> Verdict:
     )
 
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="Why logistic regression",
     question="Why not fit a line to the 0s and 1s?",
     intro="You can: say 1 wherever the line is above 0.5. But drag one example far out on its own side, where it is "
@@ -280,6 +253,8 @@ LESSON = Lesson(
         Slider("start", "Start θ", -6, range(-10, 11), when=lambda s: s["view"] == "cost"),
     ],
     beside=["rows"],
+    prepare=compare,
+    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[
@@ -300,15 +275,14 @@ LESSON = Lesson(
             settings={"view": "cost", "start": -8},
             judge=judge_escape,
             expected="Only the log cost",
-            why="A miss can cost the squared error ½ at most, so it levels off and leaves descent almost no "
-            "slope. The log "
-            "cost is convex: the further from the bottom, the steeper.",
+            why="A miss can cost the squared error ½ at most, so it levels off and leaves descent almost no slope. "
+            "The log cost is convex: it never flattens on the way out from its minimum.",
             flipped_by={"start": -1},
         ),
     ],
     maths=maths,
     slip="Despite its name, logistic regression is a classifier. Its h is the probability of a class, not an amount.",
-    code=lambda t: [sigmoid, log_cost, cost_and_gradient, *[squared_under_sigmoid] * (t["view"] == "cost")],
+    code=lambda t: [sigmoid, log_cost, cost_from, gradient_from, *[squared_under_sigmoid] * (t["view"] == "cost")],
     numbers=numbers,
     table=table,
 )

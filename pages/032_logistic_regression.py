@@ -9,18 +9,19 @@ from dashboard import navigation
 from dashboard.charts.classes import class_panel, level_line, plane_of, probability_shading
 from dashboard.charts.descent import cost_panel, cost_path
 from dashboard.charts.logistic import sigmoid_panel, term_names
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Trial, Verdict, log_steps
+from dashboard.lesson import Choice, Experiment, Formula, Numbers, Slider, Trial, Verdict, log_steps
+from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.classes import Classes
-from dashboard.stage import Each, Film, Handle, Scene
+from dashboard.stage import Each, Fill, Film, Handle, Scene
 from dashboard.text import count, in_units, number, percent, subscript, tex, tex_matrix, weighted_sum
 from mlalgos import PolynomialFeatures, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import polynomial, round_units, with_ones
 from mlalgos.linear import penalty, unscaled
-from mlalgos.logistic import LogisticRegression, cost_and_gradient, log_cost, sigmoid
+from mlalgos.logistic import LogisticRegression, cost_from, gradient_from, log_cost, log_odds, sigmoid
 from mlalgos.optimizers import bfgs, gradient_descent
 
-MAX_STEPS, FRAMES = 500, 50
+MAX_STEPS, FRAMES = 500, 30
 
 
 @dataclass
@@ -30,17 +31,17 @@ class Fit:
     powers: PolynomialFeatures
     origin: Vector
     unit: Vector
-    probe: Vector
-    accuracy: float
+    X: Matrix
+    y: Vector
+    probe: Vector  # where the ring is
+    accuracy: float = 0.0
 
     def design(self, places: Matrix) -> Matrix:
         """1, x₁, x₂, x₁², … for each place."""
         return with_ones(self.powers.transform((places - self.origin) / self.unit))
 
 
-def run(
-    data: pd.DataFrame, degree: int, lam: float, solver: str, alpha: float, threshold: float, probe: tuple[float, ...]
-) -> Fit:
+def train(data: pd.DataFrame, degree: int, lam: float, solver: str, alpha: float) -> Fit:
     X, y = data.to_numpy()[:, :-1], data.to_numpy()[:, -1]
     origin, unit = np.array([round_units(column, centred=True) for column in X.T]).T
     unit[(origin == 0) & (unit >= 0.2) & (unit <= 5)] = 1  # such numbers are easy enough as they are
@@ -50,13 +51,15 @@ def run(
     tol = 1e-3 if lam else 1e-4  # without λ, θ can go on growing while the slopes fade
     model = LogisticRegression(lam=lam, solver=solver, learning_rate=alpha, n_steps=MAX_STEPS, tol=tol)
     model.fit(scaler.transform(terms), y)
-    accuracy = np.mean((model.predict_proba(scaler.transform(terms))[:, 1] >= threshold) == y)
-    place = (
-        np.array(probe) if probe else origin + unit * np.round((X.mean(axis=0) + X.std(axis=0) / 3 - origin) / unit, 1)
-    )
-    place = np.clip(place, X.min(axis=0) - 100 * unit, X.max(axis=0) + 100 * unit)
     theta = unscaled(model.history_.theta, scaler.mean_, scaler.scale_)
-    return Fit(model, theta, powers, origin, unit, place, float(accuracy))
+    handy = origin + unit * np.round((X.mean(axis=0) + X.std(axis=0) / 3 - origin) / unit, 1)
+    return Fit(model, theta, powers, origin, unit, X, y, handy)
+
+
+def run(r: Fit, threshold: float, probe: tuple[float, ...]) -> Fit:
+    place = np.clip(probe or r.probe, r.X.min(axis=0) - 100 * r.unit, r.X.max(axis=0) + 100 * r.unit)
+    says_1 = sigmoid(r.design(r.X) @ r.theta[-1]) >= threshold
+    return replace(r, probe=place, accuracy=float(np.mean(says_1 == r.y)))
 
 
 def numbers(r: Fit) -> dict[str, float]:
@@ -68,12 +71,11 @@ def numbers(r: Fit) -> dict[str, float]:
 def scene(trial: Trial[Fit]) -> Scene:
     r, data, history = trial.result, trial.data, trial.result.model.history_
     rows = np.unique(np.geomspace(1, len(history), FRAMES).round().astype(int)) - 1
-    plane, theta, drawn = plane_of(data, 44), r.theta[rows], data.drawn.to_numpy()
+    plane, theta, drawn = plane_of(data, 41), r.theta[rows], data.drawn.to_numpy()
     z, at_ring = theta @ r.design(plane.points).T, theta @ r.design(r.probe[None])[0]
-    cut = np.log(trial["threshold"] / (1 - trial["threshold"]))
+    cut = log_odds(trial["threshold"])
     boundary = level_line(plane, z, cut, name=f"h = {number(trial['threshold'])}")
     shaded = class_panel(data, "P(y = 1 | x): point to read it", [probability_shading(plane, sigmoid(z))], [boundary])
-    names, x = term_names(r.powers.terms_), (r.probe - r.origin) / r.unit
     symbols = (in_units(f"x{subscript(j + 1)}", data.features[j], r.origin[j], r.unit[j]) for j in (0, 1))
     return Scene(
         [
@@ -83,19 +85,23 @@ def scene(trial: Trial[Fit]) -> Scene:
         ],
         outcome(trial),
         tone="good" if history.status == "converged" else "warn",
-        working=Each(
-            [
-                f"θᵀx = {weighted_sum(weights, names, 5 if len(names) <= 5 else 4)}\n"
-                f"At the ring, x₁ = {number(x[0])} and x₂ = {number(x[1])}, so θᵀx = {number(z)}\n"
-                f"h = g({number(z)}) = {number(float(sigmoid(z)))}"
-                + f"\nθ has a length of {number(float(np.linalg.norm(weights)), 3)}"
-                * (trial["lam"] == 0)
-                for weights, z in zip(theta, at_ring, strict=True)
-            ]
-        ),
+        working=working(trial, theta, at_ring),
         film=Film("Step", history.steps[rows]),
         note=f"y = 1 is {data.classes[1]}. {', '.join(symbols)}. Training scales each term; θ is shown with "
         "that undone.",
+    )
+
+
+def working(trial: Trial[Fit], theta: Matrix, z: Vector) -> Fill:
+    r = trial.result
+    names, x = term_names(r.powers.terms_), (r.probe - r.origin) / r.unit
+    return Fill(
+        f"θᵀx = {{terms}}\nAt the ring, x₁ = {number(x[0])} and x₂ = {number(x[1])}, so θᵀx = {{z}}\nh = g({{z}}) = {{h}}"
+        + "\nθ has a length of {length}" * (trial["lam"] == 0),
+        terms=Each([weighted_sum(row[:7], names[:6], 5 if len(names) <= 5 else 4) for row in theta]),
+        z=Each(z),
+        h=Each(sigmoid(z)),
+        length=Each([number(length, 3) for length in np.linalg.norm(theta, axis=1)]),
     )
 
 
@@ -131,7 +137,7 @@ def maths(trial: Trial[Fit]) -> list[Formula]:
         Formula(
             "The decision boundary",
             rf"h(x) \ge {tex(t)} \iff \theta^T x \ge \log \frac{{{tex(t)}}}{{{tex(1 - t)}}} = "
-            rf"{tex(np.log(t / (1 - t)))}",
+            rf"{tex(log_odds(t))}",
             "The model says y = 1 on one side of it. It is straight in the terms, however it curves in x₁ and x₂.",
         ),
         Formula(
@@ -188,7 +194,7 @@ def judge_growth(trial: Trial[Fit]) -> Verdict:
     )
 
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="Logistic regression",
     question="Where does one class end and the other begin?",
     intro="The sigmoid turns the score θᵀx into a probability. Press play to watch the boundary settle, drag the ring "
@@ -200,12 +206,14 @@ LESSON = Lesson(
     ),
     controls=[
         Slider("degree", "Degree of the terms", 1, range(1, 7)),
-        Choice("solver", "Train by", "gd", {"gd": "Gradient descent", "bfgs": "BFGS"}),
+        Choice("solver", "Optimiser", "gd", {"gd": "Gradient descent", "bfgs": "BFGS"}),
         Slider("alpha", "Learning rate α", 2.0, log_steps(0.01, 100), when=lambda s: s["solver"] == "gd"),
         Slider("lam", "Regularisation λ", 1.0, [0.0, *log_steps(0.001, 100, [1])]),
         Slider("threshold", "Say y = 1 from h =", 0.5, [k / 10 for k in range(1, 10)]),
         Numbers("probe", "The ring", (), lambda _: {}, 2, when=lambda _: False),
     ],
+    prepare=train,
+    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[
@@ -251,7 +259,8 @@ LESSON = Lesson(
     code=lambda t: [
         sigmoid,
         log_cost,
-        cost_and_gradient,
+        cost_from,
+        gradient_from,
         polynomial,
         bfgs if t["solver"] == "bfgs" else gradient_descent,
     ],

@@ -1,25 +1,27 @@
 """Lesson 3.3: four ways down the same J."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dashboard import navigation
-from dashboard.charts.race import LOOKS, contours, gap_panel, paths_panel
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Trial, Verdict, log_steps
+from dashboard.charts.race import LOOKS, contours, gap_panel, paths_panel, standings
+from dashboard.lesson import Choice, Experiment, Formula, Numbers, Slider, Trial, Verdict, log_steps
+from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.classes import Classes
-from dashboard.stage import Each, Film, Handle, Scene, frames
+from dashboard.stage import Film, Handle, Scene, frames
 from dashboard.text import count, in_units, number, tex
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import mean_and_spread, round_units, with_ones
 from mlalgos.line_search import line_search
-from mlalgos.logistic import SEARCHES, LogisticRegression, cost, cost_and_gradient, curvature
-from mlalgos.optimizers import Loop, Recollection, bfgs, conjugate_gradient, gradient_descent, lbfgs
+from mlalgos.logistic import SEARCHES, LogisticRegression, cost_and_gradient, costs, curvature, gradient
+from mlalgos.optimizers import Recollection, bfgs, conjugate_gradient, gradient_descent, lbfgs
 from mlalgos.race import Lap, best_rate, lap, rates_to_try
 
-FINISH, BUDGET = 1e-6, 1000
+FINISH, BUDGET = 1e-6, 600
 
 
 @dataclass
@@ -29,12 +31,13 @@ class Race:
     rates: list[float]  # that were tried
     best_alpha: float
     H: Matrix  # the curvature at the minimum
-    X: Matrix
+    problem: dict[str, Any]  # J's X, y and λ
+    start: Vector
     origin: Vector
     unit: Vector
 
 
-def run(data: pd.DataFrame, scaling: str, lam: float, factor: float, start: tuple[float, ...]) -> Race:
+def set_up(data: pd.DataFrame, scaling: str, lam: float, start: tuple[float, ...]) -> Race:
     features, y = data.to_numpy()[:, :-1], data.to_numpy()[:, -1]
     origin, unit = np.zeros(features.shape[1]), np.ones(features.shape[1])
     if scaling == "round":
@@ -44,14 +47,20 @@ def run(data: pd.DataFrame, scaling: str, lam: float, factor: float, start: tupl
     X = with_ones((features - origin) / unit)
     best = LogisticRegression(lam=lam).fit(X[:, 1:], y)
 
-    objective, goal = partial(cost_and_gradient, X=X, y=y, lam=lam), best.cost_ + FINISH
+    problem, goal = {"X": X, "y": y, "lam": lam}, best.cost_ + FINISH
     theta = np.append(start or (0.0, 0.0), np.zeros(X.shape[1] - 2))
     H = curvature(best.theta_, X, lam)
     rates = rates_to_try(H)
-    alpha = best_rate(objective, theta, rates, goal, BUDGET)
-    loops: dict[str, Loop] = {"gd": partial(gradient_descent, alpha=factor * alpha), **SEARCHES}
-    laps = {name: lap(loop, objective, theta, goal, BUDGET) for name, loop in loops.items()}
-    return Race(laps, best, rates, alpha, H, X, origin, unit)
+    alpha = best_rate(partial(costs, **problem), partial(gradient, **problem), theta, rates, goal, BUDGET)
+    objective = partial(cost_and_gradient, **problem)
+    laps = {name: lap(loop, objective, theta, goal, BUDGET) for name, loop in SEARCHES.items()}
+    return Race(laps, best, rates, alpha, H, problem, theta, origin, unit)
+
+
+def run(r: Race, factor: float) -> Race:
+    descent = partial(gradient_descent, alpha=factor * r.best_alpha)
+    own = lap(descent, partial(cost_and_gradient, **r.problem), r.start, r.best.cost_ + FINISH, BUDGET)
+    return replace(r, laps={"gd": own, **r.laps})
 
 
 def numbers(r: Race) -> dict[str, float]:
@@ -62,9 +71,8 @@ def numbers(r: Race) -> dict[str, float]:
 def scene(trial: Trial[Race]) -> Scene:
     r, laps = trial.result, trial.result.laps
     moments = 1 + frames(max(each.evaluations[-1] for each in laps.values()))
-    start = laps["gd"].theta[0]
-    J = partial(cost, X=r.X, y=trial.data.table.to_numpy()[:, -1], lam=trial["lam"])
-    rings = contours(J, r.best.theta_, start, r.H) if len(start) == 2 else []
+    start = r.start
+    rings = contours(partial(costs, **r.problem), r.best.theta_, start, r.H) if len(start) == 2 else []
     handle = Handle(start[:2], lambda *at: {"start": at}, "start")
     first = in_units("x₁", trial.data.features[0], r.origin[0], r.unit[0])
     if trial["scaling"] == "round" and len(start) > 2:
@@ -78,16 +86,11 @@ def scene(trial: Trial[Race]) -> Scene:
         ],
         outcome(trial),
         tone="plain" if laps["gd"].finished else "warn",
-        working=Each(["\n".join(standing(key, each, now) for key, each in laps.items()) for now in moments]),
+        working=standings(laps, moments, r.best.cost_),
         film=Film("Evaluation", moments, seconds=8),
-        note=f"{first}. J is logistic regression's cost, and the finish is {number(FINISH)} above its lowest value.",
+        note=f"{first}. J is logistic regression's cost. The finish is {number(FINISH)} above its lowest value, "
+        f"{number(r.best.cost_)}.",
     )
-
-
-def standing(key: str, each: Lap, now: int) -> str:
-    row = int(each.rows_after(np.array(now)))
-    done = " (finished)" * (each.finished and row == len(each.cost) - 1)
-    return f"{LOOKS[key].name}: J = {number(each.cost[row], 6)} at step {row}{done}"
 
 
 def spent(each: Lap) -> str:
@@ -184,7 +187,7 @@ def judge_rate(trial: Trial[Race]) -> Verdict:
     return Verdict(answer, f"Evaluations: gradient descent {spent(r.laps['gd'])}, {results(r)}.")
 
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="Advanced optimisers",
     question="Is there a quicker way down than gradient descent?",
     intro="Conjugate gradient, BFGS and L-BFGS see just what descent sees, J and its gradient, but they remember "
@@ -205,10 +208,12 @@ LESSON = Lesson(
             "start",
             "Start",
             (),
-            lambda t: dict(zip(["Start θ₀", "Start θ₁"], t.result.laps["gd"].theta[0], strict=False)),
+            lambda t: dict(zip(["Start θ₀", "Start θ₁"], t.result.start, strict=False)),
             2,
         ),
     ],
+    prepare=set_up,
+    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

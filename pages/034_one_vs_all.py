@@ -1,6 +1,7 @@
 """Lesson 3.4: K yes-or-no classifiers make one classifier of K classes."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import inf
 
 import numpy as np
@@ -9,7 +10,8 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.classes import borders, class_panel, plane_of, region_shading
 from dashboard.charts.one_vs_all import example_panel, is_image, maps_panel, votes_panel, weights_panel
-from dashboard.lesson import Experiment, Formula, Lesson, Numbers, Slider, Trial, Verdict, log_steps
+from dashboard.lesson import Experiment, Formula, Numbers, Slider, Trial, Verdict, log_steps
+from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, number, percent, tex, tex_matrix
@@ -17,9 +19,9 @@ from mlalgos import InputError, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import with_ones
 from mlalgos.linear import unscaled
-from mlalgos.logistic import LogisticRegression, cost_and_gradient, one_vs_all, sigmoid
+from mlalgos.logistic import LogisticRegression, cost_from, gradient_from, one_vs_all, sigmoid
 
-SHOWN = 100  # held-out examples in the film
+SHOWN = 100  # test examples in the film
 
 
 @dataclass
@@ -28,7 +30,7 @@ class Team:
     theta: Matrix  # (steps, classes, 1 + n), for the features as they came
     weights: Matrix  # the last step's θ₁ … θₙ, for the scaled features
     classes: list[int]
-    X: Matrix  # the examples that are scored: with more than two features, those held out
+    X: Matrix  # the examples that are scored: with more than two features, the test set
     y: Vector
     probe: Vector
 
@@ -36,11 +38,11 @@ class Team:
         """θᵀx as (steps, classes, examples)."""
         return self.theta @ with_ones(X).T
 
-    @property
+    @cached_property
     def h(self) -> Matrix:
         return sigmoid(with_ones(self.X) @ self.theta[-1].T)
 
-    @property
+    @cached_property
     def predicted(self) -> Vector:
         return np.array(self.classes)[(with_ones(self.X) @ self.theta[-1].T).argmax(axis=1)]
 
@@ -49,21 +51,24 @@ class Team:
         return float(np.mean(self.predicted == self.y))
 
 
-def run(data: pd.DataFrame, lam: float, probe: tuple[float, ...]) -> Team:
+def train(data: pd.DataFrame, lam: float) -> Team:
     X, y = data.to_numpy()[:, :-1], data.to_numpy()[:, -1].astype(int)
-    train = scored = np.arange(len(y))
+    seen = scored = np.arange(len(y))
     if X.shape[1] > 2:
-        scored, train = np.split(np.random.default_rng(0).permutation(len(y)), [max(len(y) // 4, 1)])
-    if len(set(y[train])) < 2:
-        raise InputError("With a quarter held out, the examples that are left are all of one class. Use more.")
-    scaler = Scaler().fit(X[train])
-    model = LogisticRegression(lam=lam, tol=1e-4).fit(scaler.transform(X[train]), y[train])
+        scored, seen = np.split(np.random.default_rng(0).permutation(len(y)), [max(len(y) // 4, 1)])
+    if len(set(y[seen])) < 2:
+        raise InputError("With a quarter kept as the test set, the other examples are all of one class. Use more.")
+    scaler = Scaler().fit(X[seen])
+    model = LogisticRegression(lam=lam, tol=1e-4).fit(scaler.transform(X[seen]), y[seen])
     theta = model.history_.theta
     if len(model.classes_) == 2:  # “the first against the rest” is the same problem with its answers swapped
         theta = np.stack([-theta, theta], axis=1)
     raw = unscaled(theta, scaler.mean_, scaler.scale_)
-    place = np.array(probe) if probe else scaler.mean_[:2]
-    return Team(model, raw, theta[-1, :, 1:], model.classes_.tolist(), X[scored], y[scored], place)
+    return Team(model, raw, theta[-1, :, 1:], model.classes_.tolist(), X[scored], y[scored], scaler.mean_[:2])
+
+
+def run(r: Team, probe: tuple[float, ...]) -> Team:
+    return replace(r, probe=np.array(probe or r.probe))
 
 
 def numbers(r: Team) -> dict[str, float]:
@@ -77,7 +82,7 @@ def scene(trial: Trial[Team]) -> Scene:
 
 def plane_scene(trial: Trial[Team]) -> Scene:
     r, data = trial.result, trial.data
-    plane, h = plane_of(data, 90), sigmoid(r.scores(r.probe[None])[..., 0])
+    plane, h = plane_of(data, 60), sigmoid(r.scores(r.probe[None])[..., 0])
     z = r.scores(plane.points)
     regions = region_shading(plane, np.array(r.classes)[z.argmax(axis=1)], len(data.classes))
     together = class_panel(data, "Together: the largest h wins", [regions], borders(plane, z), width=1.4)
@@ -85,7 +90,7 @@ def plane_scene(trial: Trial[Team]) -> Scene:
     place = f"x₁ = {number(r.probe[0])} and x₂ = {number(r.probe[1])}"
     return Scene(
         [
-            maps_panel(data, r.classes, r.scores(plane_of(data, 24).points), 24),
+            maps_panel(data, r.classes, r.scores(plane_of(data, 18).points), 18),
             replace(together, handle=Handle(r.probe, lambda *at: {"probe": at}, "x")),
             votes_panel("At the ring", data, r.classes, h, 0.9),
         ],
@@ -106,12 +111,12 @@ def examples_scene(trial: Trial[Team]) -> Scene:
             weights_panel(data, r.classes, r.weights),
             votes_panel("Each classifier's answer", data, r.classes, h, 1.3),
         ],
-        outcome(r, "held-out examples"),
+        outcome(r, "test examples"),
         working=Each(
             [f"It is really “{data.classes[k]}”.\n{verdict(trial, row)}" for row, k in zip(h, truth, strict=True)]
         ),
         film=Film("Example", 1 + np.arange(len(h)), seconds=0.7 * len(h)),
-        note="A quarter of the examples are held out of training. Features are scaled, and θ is for the scaled ones.",
+        note="A quarter of the examples are kept as the test set. Features are scaled, and θ is for the scaled ones.",
     )
 
 
@@ -143,7 +148,7 @@ def maths(trial: Trial[Team]) -> list[Formula]:
             "with y = 1 for class k and y = 0 for all the others.",
         ),
         Formula(
-            "At the ring" if on_plane else f"For held-out example {len(r.X[:SHOWN])}",
+            "At the ring" if on_plane else f"For test example {len(r.X[:SHOWN])}",
             rf"{product}g\left({tex_matrix(z)}\right) = {tex_matrix(sigmoid(z))} \qquad \text{{sum}} = "
             rf"{tex(sigmoid(z).sum())}",
             f"The rows are {', '.join(trial.data.classes[k] for k in r.classes)}. g is the sigmoid, and "
@@ -168,7 +173,7 @@ def judge_sum(trial: Trial[Team]) -> Verdict:
 def judge_digits(trial: Trial[Team]) -> Verdict:
     r = trial.result
     answer = "More than 90%" if r.accuracy > 0.9 else "From 50% to 90%" if r.accuracy >= 0.5 else "Under 50%"
-    return Verdict(answer, outcome(r, "held-out examples"))
+    return Verdict(answer, outcome(r, "test examples"))
 
 
 def judge_middle(trial: Trial[Team]) -> Verdict:
@@ -183,7 +188,7 @@ def judge_middle(trial: Trial[Team]) -> Verdict:
     )
 
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="One-vs-all",
     question="How does a yes-or-no classifier choose among many classes?",
     intro="Train one for each class: is it this one, or any of the rest? Then ask them all, and take the surest. Drag "
@@ -207,6 +212,8 @@ LESSON = Lesson(
         Numbers("probe", "The ring", (), lambda _: {}, 2, when=lambda _: False),
     ],
     beside=["rows"],
+    prepare=train,
+    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[
@@ -227,14 +234,13 @@ LESSON = Lesson(
             settings={"data": "digits", "lam": 10.0},
             judge=judge_digits,
             expected="More than 90%",
-            why="Each θ is a stencil: ink on its blue pixels counts for that digit, and ink on its orange "
-            "ones against.",
+            why="Each θ is a stencil: ink on its blue pixels counts for that digit, and ink on its orange ones "
+            "against.",
             flipped_by={"rows": 50},
         ),
         Experiment(
-            question="By flipper length and body mass, Chinstrap penguins mingle with Adelies and border on "
-            "Gentoos. How does "
-            "their own classifier do?",
+            question="By flipper length and body mass, Chinstrap penguins mingle with Adelies and border on Gentoos. "
+            "How does their own classifier do?",
             answers=["It finds most of them", "It misses most of them"],
             settings={"data": "penguins", "columns": ("Flipper length (mm)", "Body mass (g)", "Species")},
             judge=judge_middle,
@@ -246,7 +252,7 @@ LESSON = Lesson(
     ],
     maths=maths,
     slip="The prediction is not whichever classifier says yes: several may, or none. It is the one with the largest h.",
-    code=lambda _: [one_vs_all, cost_and_gradient, LogisticRegression.predict],
+    code=lambda _: [one_vs_all, cost_from, gradient_from, LogisticRegression.predict],
     numbers=numbers,
     table=table,
 )

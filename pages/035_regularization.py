@@ -6,30 +6,28 @@ import numpy as np
 import pandas as pd
 
 from dashboard import navigation
-from dashboard.charts import dots, line, palette
-from dashboard.charts.classes import class_panel, level_line, plane_of, probability_shading
 from dashboard.charts.logistic import term_names
-from dashboard.charts.penalty import errors_panel, theta_panel
-from dashboard.charts.regression import data_limits, data_panel
+from dashboard.charts.penalty import boundary_panel, curve_panel, errors_panel, theta_panel
 from dashboard.intake.datasets import AREA
 from dashboard.lesson import Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict
 from dashboard.sources.classes import Classes
 from dashboard.sources.held_out import TASK, Either
 from dashboard.sources.tables import Tables
-from dashboard.stage import Each, Film, Panel, Scene
-from dashboard.text import number, plus, tex, weighted_sum
-from mlalgos import InputError, LinearRegression, PolynomialFeatures, linear, logistic
+from dashboard.stage import Each, Film, Scene
+from dashboard.text import in_units, number, subscript, tex, weighted_sum
+from mlalgos import InputError, PolynomialFeatures, linear, logistic, logistic_paths, paths
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import with_ones
 
 LAMBDAS = [1e-6, 3e-6, 1e-5, 3e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]
+UNSEEN = "cross-validation"
 
 
 @dataclass
 class Path:
     theta: Matrix  # a row for each λ
     errors: dict[str, Vector]  # J without its λ term
-    flat: float  # the held-out error of a model that has only θ₀
+    flat: float  # the cross-validation error of a model that has only θ₀
     powers: PolynomialFeatures
     middle: Vector
     reach: Vector
@@ -45,15 +43,15 @@ def run(data: pd.DataFrame, task: str, degree: int) -> Path:
     reach[reach == 0] = 1
     powers = PolynomialFeatures(degree=degree)
     terms = powers.fit_transform((X - middle) / reach)
-    model, cost = (LinearRegression, linear.cost) if task == "linear" else (logistic.LogisticRegression, logistic.cost)
-    theta = np.array([model(lam=lam).fit(terms[~held_out], y[~held_out]).theta_ for lam in LAMBDAS])
-    errors = {
-        name: np.array([cost(row, with_ones(terms[rows]), y[rows]) for row in theta])
-        for name, rows in [("training", ~held_out), ("held out", held_out)]
-        if rows.any()
-    }
-    level = model().fit(np.zeros((np.sum(~held_out), 1)), y[~held_out]).theta_[:1]
-    flat = cost(level, np.ones((held_out.sum(), 1)), y[held_out]) if held_out.any() else 0.0
+    design, seen = with_ones(terms), ~held_out
+    if task == "linear":
+        theta, cost, level = paths.along_lambda(terms[seen], y[seen], np.array(LAMBDAS)), linear.cost, y[seen].mean()
+    else:
+        theta, cost = logistic_paths.along_lambda(design[seen], y[seen], LAMBDAS), logistic.cost
+        level = logistic.log_odds(y[seen].mean())
+    sets = {"training": (design[seen], y[seen]), UNSEEN: (design[held_out], y[held_out])}
+    errors = {name: np.array([cost(row, *both) for row in theta]) for name, both in sets.items() if len(both[1])}
+    flat = cost(np.array([level]), design[held_out, :1], y[held_out]) if held_out.any() else 0.0
     return Path(theta, errors, flat, powers, middle, reach)
 
 
@@ -66,9 +64,10 @@ def numbers(r: Path) -> dict[str, float]:
 def scene(trial: Trial[Path]) -> Scene:
     r, names = trial.result, term_names(trial.result.powers.terms_)
     is_linear, (fits, y) = trial["task"] == "linear", predictions(trial)
+    rows = trial.data.table.to_numpy()
     return Scene(
         [
-            curve_panel(trial) if is_linear else boundary_panel(trial),
+            (curve_panel if is_linear else boundary_panel)(trial.data.training, rows[rows[:, -1] == 1], r.scores),
             theta_panel(r.theta, names),
             errors_panel(LAMBDAS, r.errors, "Half the mean squared error" if is_linear else "Mean log cost"),
         ],
@@ -78,7 +77,7 @@ def scene(trial: Trial[Path]) -> Scene:
         ),
         film=Film("λ", LAMBDAS, sweeps="lam"),
         note=f"{'x is the feature' if is_linear else 'x₁ and x₂ are the features'}, rescaled to run from −1 to 1."
-        + " Held-out examples are drawn faintly." * ("held out" in r.errors),
+        + " The faint examples are the cross-validation set, which training never sees." * (UNSEEN in r.errors),
     )
 
 
@@ -96,44 +95,16 @@ def h_range(h: Vector, y: Vector) -> str:
     )
 
 
-def held_out_rows(trial: Trial[Path]) -> Matrix:
-    rows = trial.data.table.to_numpy()
-    return rows[rows[:, -1] == 1]
-
-
-def curve_panel(trial: Trial[Path]) -> Panel:
-    data, spare = trial.data.training, held_out_rows(trial)
-    grid = np.linspace(*data_limits(data)[0], 160)
-    curves = trial.result.scores(grid[:, None])
-    over = [
-        dots(spare[:, 0], spare[:, 1], palette.faint(palette.TEST, 0.35), size=5, hoverinfo="skip"),
-        line(grid, curves[0], palette.ERROR, f"λ = {number(LAMBDAS[0])}", width=1.5, dash="dot"),
-        line(grid, Each(curves), palette.MODEL, "h(x)", width=3),
-    ]
-    return data_panel(data, "The fit", over, width=1.5)
-
-
-def boundary_panel(trial: Trial[Path]) -> Panel:
-    data, spare = trial.data.training, held_out_rows(trial)
-    plane = plane_of(data, 70)
-    z = trial.result.scores(plane.points)
-    under = [probability_shading(plane, logistic.sigmoid(z))]
-    for k in (0, 1):
-        colour, (x, y) = palette.faint(palette.CLASSES[k], 0.4), spare[spare[:, 2] == k, :2].T
-        under.append(dots(x, y, colour, size=5, symbol=palette.MARKERS[k], hoverinfo="skip"))
-    return class_panel(data, "The boundary", under, [level_line(plane, z)], width=1.5)
-
-
 def outcome(trial: Trial[Path], k: int) -> str:
     r = trial.result
     at, training = f"λ = {number(LAMBDAS[k])}", number(r.errors["training"][k], 3)
-    if "held out" not in r.errors:
+    if UNSEEN not in r.errors:
         return (
             f"At {at} the training error is {training}. No examples are held out, so over-fitting cannot be measured."
         )
-    unseen = r.errors["held out"]
+    unseen = r.errors[UNSEEN]
     best = int(unseen.argmin())
-    errors = f"The error is {training} on the training set and {number(unseen[k], 3)} on held-out examples"
+    errors = f"The training error is {training} and the cross-validation error {number(unseen[k], 3)}"
     if unseen[k] <= 1.1 * unseen[best]:
         if unseen[best] >= 0.9 * r.flat:
             return f"{errors}. No λ does much better with these terms than always guessing the mean of y."
@@ -148,16 +119,17 @@ def maths(trial: Trial[Path]) -> list[Formula]:
     r, lam, m = trial.result, trial["lam"], len(trial.data.training.table)
     theta, error = r.theta[LAMBDAS.index(lam)], r.errors["training"][LAMBDAS.index(lam)]
     measure = "half the mean of (h − y)²" if trial["task"] == "linear" else "the mean of −y log h − (1 − y) log(1 − h)"
-    features = zip(trial.data.training.features, r.middle, r.reach, strict=True)
-    scaled = " and ".join(f"({name} {plus(-middle)}) ÷ {number(reach)}" for name, middle, reach in features)
+    names = trial.data.training.features
+    symbols = ["x"] if len(names) == 1 else [f"x{subscript(j + 1)}" for j in range(len(names))]
+    scaled = " and ".join(map(in_units, symbols, names, r.middle, r.reach))
     return [
         Formula(
             "The cost, with a price on every θⱼ but θ₀",
             rf"J = \text{{error}} + \frac{{\lambda}}{{2m}} \sum_{{j=1}}^{{n}} \theta_j^2 = {tex(error)} + "
             rf"\frac{{{tex(lam)}}}{{2 \cdot {m}}} \cdot {tex(theta[1:] @ theta[1:])} = "
             rf"{tex(error + linear.penalty(theta, lam, m))}",
-            f"The error is {measure}. There are m = {m} training examples and n = {len(theta) - 1} terms, made "
-            f"from {scaled}.",
+            f"The error is {measure}. There are m = {m} training examples and n = {len(theta) - 1} terms, "
+            f"where {scaled}.",
         ),
         Formula(
             "What that does to a step of descent",
@@ -176,9 +148,9 @@ def table(trial: Trial[Path]) -> pd.DataFrame:
 
 
 def unseen_errors(trial: Trial[Path]) -> Vector:
-    if "held out" not in trial.result.errors:
+    if UNSEEN not in trial.result.errors:
         raise InputError("It needs examples to hold out. Train on fewer, or choose other data.")
-    return trial.result.errors["held out"]
+    return trial.result.errors[UNSEEN]
 
 
 def judge_sweep(trial: Trial[Path]) -> Verdict:
@@ -203,7 +175,7 @@ def judge_drop(trial: Trial[Path]) -> Verdict:
     few, many = unseen_errors(trial)[0], unseen_errors(trial.but(degree=8))
     return Verdict(
         "Better" if few < many[0] else "No better",
-        f"The held-out error is {number(few, 3)}, beside {number(many[0], 3)} at degree 8. Keeping degree 8 and "
+        f"The cross-validation error is {number(few, 3)}, beside {number(many[0], 3)} at degree 8. Keeping degree 8 and "
         f"choosing λ gets {number(many.min(), 3)}.",
     )
 
@@ -228,7 +200,7 @@ LESSON = Lesson(
     scene=scene,
     experiments=[
         Experiment(
-            question="As λ grows from almost nothing to 1,000, what does the error on held-out examples do?",
+            question="As λ grows from almost nothing to 1,000, what does the error on unseen examples do?",
             answers=["It only falls", "It only rises", "It falls, then rises", "It hardly moves"],
             settings={"lam": LAMBDAS[0]},
             judge=judge_sweep,
@@ -243,14 +215,12 @@ LESSON = Lesson(
             settings={"lam": LAMBDAS[-1]},
             judge=judge_flat,
             expected="Flat, at the mean of y",
-            why="Every bar falls almost to 0 but θ₀'s, which is not penalised. With nothing else to use, "
-            "the best guess "
-            "is the mean.",
+            why="Every bar falls almost to 0 but θ₀'s, which is not penalised. With nothing else to use, the best "
+            "guess is the mean.",
             flipped_by={"lam": 0.1},
         ),
         Experiment(
-            question="Leave λ at almost nothing, and drop every term above degree 2 instead. How does it do "
-            "on held-out "
+            question="Leave λ at almost nothing, and drop every term above degree 2 instead. How does it do on unseen "
             "examples?",
             answers=["Better", "No better"],
             settings={"lam": LAMBDAS[0], "degree": 2},
@@ -265,7 +235,9 @@ LESSON = Lesson(
     slip="The penalty starts at θ₁. Penalising θ₀ too would only drag θᵀx towards 0 everywhere, which makes "
     "nothing smoother.",
     code=lambda t: (
-        [linear.cost, linear.penalty, linear.gradient] if t["task"] == "linear" else [logistic.cost_and_gradient]
+        [linear.cost, linear.penalty, linear.gradient]
+        if t["task"] == "linear"
+        else [logistic.cost_from, logistic.gradient_from]
     ),
     numbers=numbers,
     table=table,

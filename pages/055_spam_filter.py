@@ -21,7 +21,7 @@ from dashboard.text import count, number, plus, tex
 from mlalgos.arrays import Vector
 from mlalgos.bags import PIECE, Bag, bag_of
 from mlalgos.confusion import Outcomes, outcomes
-from mlalgos.logistic import cost_and_gradient, sigmoid
+from mlalgos.logistic import cost_from, gradient_from, sigmoid
 from mlalgos.splits import stratified_split
 from mlalgos.text_classifier import IDEAS, TextClassifier, feature_of
 
@@ -260,7 +260,7 @@ LESSON = SlowLesson(
     maths=maths,
     slip="Read the mistakes on the cross-validation set, not the test set. Ideas drawn from the test set's mistakes "
     "would make its score too hopeful.",
-    code=lambda _: [feature_of, Bag.commonest, cost_and_gradient],
+    code=lambda _: [feature_of, Bag.commonest, cost_from, gradient_from],
     numbers=numbers,
     table=table,
     extra=mistakes,

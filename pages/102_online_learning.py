@@ -13,7 +13,7 @@ from dashboard.text import number, percent, tex, tex_matrix, weighted_sum
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.clicks import SHOWN, Day, click_through_rate, stream, tastes_on
 from mlalgos.features import with_ones
-from mlalgos.logistic import cost, cost_and_gradient, gradient, sigmoid
+from mlalgos.logistic import cost, gradient, gradient_from, sigmoid
 from mlalgos.sgd import StochasticLogisticRegression
 from mlalgos.stochastic import decaying, stochastic_descent
 
@@ -206,7 +206,7 @@ LESSON = Lesson(
     maths=maths,
     slip="An online model needs no separate test set. Judge it on each new example before it learns from that one, "
     "and never after.",
-    code=lambda _: [stochastic_descent, cost_and_gradient, stream, tastes_on, click_through_rate],
+    code=lambda _: [stochastic_descent, gradient_from, stream, tastes_on, click_through_rate],
     numbers=numbers,
     table=table,
 )

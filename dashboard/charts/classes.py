@@ -23,6 +23,16 @@ class Plane(NamedTuple):
     def points(self) -> Matrix:
         return np.column_stack([np.tile(self.x, len(self.y)), np.repeat(self.y, len(self.x))])
 
+    @property
+    def precision(self) -> type:
+        """Seven digits are enough to draw with, and half the size to send, unless the plane is tiny or far out."""
+        sides = ((side[-1] - side[0], max(abs(side[0]), abs(side[-1]))) for side in self)
+        return np.float32 if all(1e-30 < far < min(100 * width, 1e30) for width, far in sides) else np.float64
+
+    def coarser(self, values: Any) -> tuple["Plane", Any]:
+        """Every other row and column of an odd-sized grid: enough for smooth shading, at a quarter of the size."""
+        return Plane(self.x[::2], self.y[::2]), self.image(values)[..., ::2, ::2].reshape(*values.shape[:-1], -1)
+
     def image(self, values: Any) -> Any:
         return np.reshape(values, (*np.shape(values)[:-1], len(self.y), len(self.x)))
 
@@ -94,14 +104,15 @@ def level_line(plane: Plane, values: Any, level: float = 0.0, colour: str = INK,
     """Where the values cross a level, such as the boundary θᵀx = 0."""
 
     def trace_out(z: Matrix) -> Matrix:
-        found = contour_generator(plane.x, plane.y, z, line_type=LineType.ChunkCombinedNan).lines(level)[0][0]
+        found = contour_generator(*grid, z, line_type=LineType.ChunkCombinedNan).lines(level)[0][0]
         return np.full((2, 2), np.nan) if found is None else np.asarray(found).T
 
-    image = plane.image(values)
+    image, grid = plane.image(values), np.meshgrid(*plane)
     if image.ndim == 2:
         x, y = trace_out(image)
         return line(x, y, colour, name, **style)
-    frames = [trace_out(z) for z in image]
+    precision = plane.precision
+    frames = [trace_out(z).astype(precision) for z in image]
     return line(Each([x for x, _ in frames]), Each([y for _, y in frames]), colour, name, **style)
 
 

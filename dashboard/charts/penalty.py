@@ -1,16 +1,44 @@
 """What λ does: to each θ, and to the error on examples seen and unseen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from dashboard.charts.classes import class_panel, level_line, plane_of, probability_shading
 from dashboard.charts.marks import axis, bars, dots, line
-from dashboard.charts.palette import INK, MODEL, TEST, TRAINING
+from dashboard.charts.palette import CLASSES, ERROR, INK, MARKERS, MODEL, TRAINING, VALIDATION, faint
+from dashboard.charts.regression import data_limits, data_panel
+from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import number
 from mlalgos.arrays import Matrix, Vector
+from mlalgos.logistic import sigmoid
 
-COLOURS = {"training": TRAINING, "held out": TEST}
+COLOURS = {"training": TRAINING, "cross-validation": VALIDATION}
+
+
+def curve_panel(data: Sample, spare: Matrix, scores: Callable[[Matrix], Matrix]) -> Panel:
+    """`scores` gives θᵀx at some places, with a row for each λ. The spare examples are drawn faintly."""
+    grid = np.linspace(*data_limits(data)[0], 160)
+    curves = scores(grid[:, None])
+    over = [
+        dots(spare[:, 0], spare[:, 1], faint(VALIDATION, 0.35), size=5, hoverinfo="skip"),
+        line(grid, curves[0], ERROR, "smallest λ", width=1.5, dash="dot"),
+        line(grid, Each(curves), MODEL, "h(x)", width=3),
+    ]
+    return data_panel(data, "The fit", over, width=1.5)
+
+
+def boundary_panel(data: Sample, spare: Matrix, scores: Callable[[Matrix], Matrix]) -> Panel:
+    """The same for two classes."""
+    plane = plane_of(data, 69)
+    z = scores(plane.points)
+    coarse, some = plane.coarser(z)
+    under = [probability_shading(coarse, sigmoid(some))]
+    for k in (0, 1):
+        x, y = spare[spare[:, 2] == k, :2].T
+        under.append(dots(x, y, faint(CLASSES[k], 0.4), size=5, symbol=MARKERS[k], hoverinfo="skip"))
+    return class_panel(data, "The boundary", under, [level_line(plane, z)], width=1.5)
 
 
 def theta_panel(theta: Matrix, names: Sequence[str]) -> Panel:

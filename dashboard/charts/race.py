@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from dashboard.charts.classes import Plane, level_line
 from dashboard.charts.marks import axis, dots, label, line
 from dashboard.charts.palette import BEST, COST, FOCUS, INK, MODEL, OTHER, faint
-from dashboard.stage import Each, Handle, Panel, Spec, Trail
+from dashboard.stage import Each, Fill, Handle, Panel, Spec, Trail
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.race import Lap
+from mlalgos.race import Lap, along_the_valley
 
 
 class Look(NamedTuple):
@@ -29,6 +29,22 @@ LOOKS = {
 }
 
 
+def filmed_rows(lap: Lap, moments: NDArray[np.int_]) -> NDArray[np.int_]:
+    """Its step in each frame, as far as the frame in which it stops."""
+    return lap.rows_after(moments[: np.searchsorted(moments, lap.evaluations[-1]) + 1])
+
+
+def standings(laps: Mapping[str, Lap], moments: NDArray[np.int_], lowest: float) -> Fill:
+    """A line for each optimiser, frame by frame."""
+    lines = {}
+    for key, lap in laps.items():
+        rows, name = filmed_rows(lap, moments), LOOKS[key].name
+        now = {"t": Each(rows), "gap": Each(np.maximum(lap.cost[rows] - lowest, 0))}
+        end = Each([""] * (len(rows) - 1) + [" (finished)" * lap.finished])
+        lines[key] = Each([Fill(f"{name}, step {{t}}: {{gap}} to go{{end}}", **now, end=end)])
+    return Fill("\n".join(f"{{{key}}}" for key in laps), **lines)
+
+
 def runner(points: Matrix, look: Look, named: bool = False) -> list[Spec]:
     """A trail with a row for each frame, and its head."""
     x, y = points.T
@@ -44,15 +60,14 @@ def window(best: Vector, start: Vector) -> tuple[Vector, float]:
     return (best[:2] + start[:2]) / 2, 0.95 * np.abs(best[:2] - start[:2]).max() or 1.0
 
 
-def contours(J: Callable[[Vector], float], best: Vector, start: Vector, curvature: Matrix) -> list[Spec]:
+def contours(costs: Callable[[Matrix], Vector], best: Vector, start: Vector, curvature: Matrix) -> list[Spec]:
     """Rings of J, each a third as far above the minimum as the last.
 
     They are traced on a grid that lies along the valley, and is finest in the bottom of it.
     """
     side = 2 * window(best, start)[1] * np.linspace(-1, 1, 27) ** 3
-    plane, directions, lowest = Plane(side, side), np.linalg.eigh(curvature)[1], J(best)
-    excess = np.array([J(theta) for theta in best + plane.points @ directions.T]) - lowest
-    roots, rings = np.sqrt(np.maximum(excess, 0)), []  # a cone, which a coarse grid draws better than a bowl
+    plane, (directions, excess) = Plane(side, side), along_the_valley(costs, best, curvature, side)
+    roots, rings = np.sqrt(excess), []  # a cone, which a coarse grid draws better than a bowl
     for level in roots.max() / np.sqrt(3) ** np.arange(1, 10):
         ring = level_line(plane, roots, level, faint(COST, 0.55), width=1)
         x, y = best[:, None] + directions @ np.array([ring["x"], ring["y"]])
@@ -65,7 +80,7 @@ def paths_panel(
 ) -> Panel:
     traces = [*under, dots(best[:1], best[1:2], BEST, size=17, symbol="x")]
     for key, lap in laps.items():
-        traces += runner(lap.theta[lap.rows_after(moments), :2], LOOKS[key])
+        traces += runner(lap.theta[filmed_rows(lap, moments), :2], LOOKS[key])
     middle, reach = window(best, handle.at)
     layout = {
         "xaxis": axis("θ₀", (middle[0] - reach, middle[0] + reach)),
@@ -84,7 +99,7 @@ def gap_panel(laps: Mapping[str, Lap], moments: NDArray[np.int_], lowest: float,
         label([1], [finish], ["finish"], BEST, where="top right"),
     ]
     for key, lap in laps.items():
-        rows = lap.rows_after(moments)
+        rows = filmed_rows(lap, moments)
         gaps = np.maximum(lap.cost[rows] - lowest, finish / 10)
         traces += runner(np.column_stack([lap.evaluations[rows], gaps]), LOOKS[key], named=True)
     layout = {

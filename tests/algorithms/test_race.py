@@ -17,9 +17,17 @@ def bowl(theta):
     return float(CURVATURES @ theta**2) / 2, CURVATURES * theta
 
 
+def search(rates, goal, budget):
+    return best_rate(lambda rows: rows**2 @ CURVATURES / 2, CURVATURES.__mul__, np.ones(2), rates, goal, budget)
+
+
 def test_the_best_rate_on_a_bowl_is_two_over_the_sum_of_its_curvatures():
-    assert best_rate(bowl, np.ones(2), rates_to_try(np.diag(CURVATURES)), 1e-20, 1000) == 0.2
-    assert best_rate(bowl, np.ones(2), [1e3, 0.001, 0.01], 0, 200) == 0.01  # none finishes, and one overflows
+    assert search(rates_to_try(np.diag(CURVATURES)), 1e-20, 1000) == 0.2
+    assert search([1e3, 0.001, 0.01], 0, 200) == 0.01  # none finishes, and one overflows
+
+
+def test_the_best_rate_is_the_first_to_the_goal_though_another_ends_lower():
+    assert search([0.2, 1 / 9], 0.4, 1000) == 1 / 9  # after one step J is 3.2 and 0.395
 
 
 def test_a_lap_ends_at_the_goal_the_budget_or_a_blow_up():

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from dashboard.intake.datasets import uploaded
 from dashboard.lesson import trials
 from mlalgos.landscape import bends_down
-from mlalgos.logistic import LogisticRegression, cost_and_gradient, sigmoid
+from mlalgos.logistic import LogisticRegression, cost_and_gradient, costs, gradient, sigmoid
 from mlalgos.optimizers import gradient_descent
 from mlalgos.race import best_rate, lap
 from tests.lessons.helpers import (
@@ -36,8 +36,8 @@ def test_the_far_example_makes_the_line_err_and_leaves_logistic_regression_alone
 @pytest.mark.parametrize("data", ["tumours", "penguins", "wines"])
 def test_only_the_log_cost_is_convex(data):
     r = trial_of("why_logistic", data=data).result
-    assert bends_down(r.squared.heights).any()
-    assert not bends_down(r.log.heights).any()
+    assert bends_down(r.heights["squared"]).any()
+    assert not bends_down(r.heights["log"]).any()
 
 
 def test_the_probability_at_the_ring_can_be_redone_from_the_theta_shown():
@@ -69,9 +69,10 @@ def test_all_four_optimisers_arrive_at_the_same_theta():
 def test_a_far_finer_search_for_alpha_still_loses_the_race(seed):
     trial = trial_of("optimizers", seed=seed)
     r, start = trial.result, np.zeros(2)
-    objective = partial(cost_and_gradient, X=r.X, y=trial.data.table.to_numpy()[:, -1], lam=trial["lam"])
+    objective = partial(cost_and_gradient, **r.problem)
     goal = r.best.cost_ + 1e-6
-    alpha = best_rate(objective, start, r.best_alpha * np.geomspace(0.3, 3, 40), goal, 1000)
+    rates = r.best_alpha * np.geomspace(0.3, 3, 40)
+    alpha = best_rate(partial(costs, **r.problem), partial(gradient, **r.problem), start, rates, goal, 1000)
     descent = lap(partial(gradient_descent, alpha=alpha), objective, start, goal, 1000)
     assert descent.evaluations[-1] > 3 * max(r.laps[key].evaluations[-1] for key in ("cg", "bfgs", "lbfgs"))
 
@@ -231,7 +232,7 @@ def test_a_straight_boundary_is_never_said_to_fit_the_circle_well():
 
 def test_a_model_that_does_better_on_held_out_examples_is_not_said_to_over_fit():
     errors = trial_of("regularization", task="linear", degree=1).result.errors
-    assert errors["held out"][0] < errors["training"][0]
+    assert errors["cross-validation"][0] < errors["training"][0]
     assert "over-fits" not in at_frame(scene_of("regularization", task="linear", degree=1).outcome, 0)
 
 
