@@ -3,6 +3,7 @@
 Θ⁽ˡ⁾ leads from layer l to layer l + 1. It has a row for each unit that it feeds, and the weights of
 the bias unit in column 0. X, Y, z, a and δ have a row for each example, and no column for the bias.
 Lists count from 0, so Theta[0] is the course's Θ⁽¹⁾ and a[0] is its a⁽¹⁾ = x.
+`forward` also takes a stack of each Θ, and then runs that many networks at once.
 """
 
 from collections.abc import Callable, Sequence
@@ -26,7 +27,7 @@ class Activation(NamedTuple):
 
 SIGMOID = Activation(sigmoid, lambda a: a * (1 - a))
 TANH = Activation(np.tanh, lambda a: 1 - a * a)
-RELU = Activation(lambda z: np.maximum(z, 0), lambda a: (a > 0).astype(a.dtype))
+RELU = Activation(lambda z: np.maximum(z, 0.0), lambda a: (a > 0).astype(a.dtype))
 ACTIVATIONS = {"sigmoid": SIGMOID, "tanh": TANH, "relu": RELU}
 
 
@@ -35,8 +36,9 @@ def forward(Theta: Weights, X: Matrix, activation: Activation = SIGMOID) -> tupl
     z, a = [X], [X]
     for layer, T in enumerate(Theta, start=1):
         g = activation.g if layer < len(Theta) else sigmoid
-        z.append((T[:, 1:] @ a[-1].T).T)  # .T since our examples are rows, and the course's are columns
-        z[-1] += T[:, 0]  # the bias unit is 1, so its weight is just added
+        weighed = T[..., 1:] @ a[-1].mT  # .mT transposes: our examples are rows, and the course's are columns
+        weighed += T[..., :1]  # the bias unit is 1, so its weight is just added
+        z.append(weighed.mT)
         a.append(g(z[-1]))
     return z, a
 
@@ -52,12 +54,13 @@ def backward(Theta: Weights, a: list[Matrix], Y: Matrix, activation: Activation 
 def gradients(Theta: Weights, a: list[Matrix], delta: list[Matrix], lam: float = 0.0) -> list[Matrix]:
     """∂J/∂Θ⁽ˡ⁾ = 1/m Σ δ⁽ˡ⁺¹⁾(a⁽ˡ⁾)ᵀ + λ/m Θ⁽ˡ⁾, with no λ term in the bias column."""
     m = len(a[0])
-    slopes = []
+    ones, slopes = np.ones(m, delta[0].dtype), []
     for T, a_in, delta_out in zip(Theta, a[:-1], delta, strict=True):
         Delta = float(lam) * T
-        Delta[:, 0] = delta_out.sum(axis=0)
+        Delta[:, 0] = ones.dot(delta_out)  # the bias unit's a is 1
         Delta[:, 1:] += delta_out.T @ a_in
-        slopes.append(Delta / m)
+        Delta /= m
+        slopes.append(Delta)
     return slopes
 
 
@@ -68,7 +71,7 @@ def cross_entropy(z: Matrix, Y: Matrix) -> float:
 
 def penalty(Theta: Weights, lam: float, m: int) -> float:
     """λ/2m Σ Θ²: every weight but those of the bias units pays for its size."""
-    return lam / (2 * m) * sum(float(np.einsum("ij,ij", T[:, 1:], T[:, 1:])) for T in Theta) if lam else 0.0
+    return lam / (2 * m) * sum(float(np.vdot(W := T[:, 1:].ravel(), W)) for T in Theta) if lam else 0.0
 
 
 def cost(Theta: Weights, X: Matrix, Y: Matrix, lam: float = 0.0, activation: Activation = SIGMOID) -> float:

@@ -4,9 +4,12 @@ A stroke is a run of points on a square pad, as x₁, y₁, x₂, y₂, …, fro
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from math import isqrt
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from mlalgos.arrays import Matrix
 
@@ -51,16 +54,18 @@ def ink(paths: Sequence[Matrix]) -> Matrix:
 
 def upright(images: Matrix) -> Matrix:
     """Each of (m, height, width) images with its slant taken out, by sliding its rows sideways."""
-    _, height, width = images.shape
+    m, height, width = images.shape
     y, x = np.arange(height), np.arange(width)
     row_ink = images.sum(axis=2)
     dy = y - (row_ink @ y / np.maximum(row_ink.sum(axis=1), 1e-12))[:, None]  # from the centre of mass
     # The slope of the least-squares line of x on y through the ink. The 1 steadies a flat drawing.
     slant = np.sum(dy * (images @ x), axis=1) / (np.sum(dy**2 * row_ink, axis=1) + 1)
-    source = np.clip(x + (slant[:, None] * dy)[:, :, None], -1, width).astype(images.dtype) + 1
-    left, padded = source.astype(int), np.pad(images, [(0, 0), (0, 0), (1, 2)])
-    share = source - np.floor(source)
-    return (1 - share) * np.take_along_axis(padded, left, 2) + share * np.take_along_axis(padded, left + 1, 2)
+    slide = np.clip(slant[:, None] * dy, -width, width)
+    whole = np.floor(slide).astype(int)
+    padded = np.pad(images, [(0, 0), (0, 0), (width, width + 1)])
+    rows = sliding_window_view(padded, width + 1, axis=2)[np.arange(m)[:, None], y, width + whole]
+    share = (slide - whole).astype(images.dtype)[:, :, None]
+    return (1 - share) * rows[:, :, :-1] + share * rows[:, :, 1:]
 
 
 def shrink(images: Matrix, side: int) -> Matrix:
@@ -70,9 +75,18 @@ def shrink(images: Matrix, side: int) -> Matrix:
     return overlap @ images @ overlap.T
 
 
-def with_shifts(images: Matrix) -> Matrix:
-    """The images, and then all of them again moved one pixel down, up, right and left."""
-    _, height, width = images.shape
-    padded = np.pad(images, [(0, 0), (1, 1), (1, 1)])
-    corners = [(1, 1), (0, 1), (2, 1), (1, 0), (1, 2)]
-    return np.concatenate([padded[:, top : top + height, left : left + width] for top, left in corners])
+def as_inputs(images: NDArray[Any], side: int, black: float = 1) -> Matrix:
+    """Images stood upright and shrunk, as a row of float32 pixels each."""
+    X = np.empty((len(images), side, side), np.float32)
+    for i in range(0, len(images), 200):  # a few at a time, to need little memory
+        X[i : i + 200] = shrink(upright(images[i : i + 200].astype(np.float32) / black), side)
+    return X.reshape(len(images), -1)
+
+
+def shifted(X: Matrix, rng: np.random.Generator) -> Matrix:
+    """Square images, a row of pixels each, with each moved at random by a pixel down, up, left or right, or not."""
+    m, side = len(X), isqrt(X.shape[1])
+    framed = np.zeros((m, side + 2, side + 2), X.dtype)
+    framed[:, 1:-1, 1:-1] = X.reshape(m, side, side)
+    top, left = np.array([(1, 1), (0, 1), (2, 1), (1, 0), (1, 2)])[rng.integers(5, size=m)].T
+    return sliding_window_view(framed, (side, side), axis=(1, 2))[np.arange(m), top, left].reshape(m, -1)

@@ -31,6 +31,7 @@ class NeuralNetwork(Model, Classifier):
     update after every `batch_size` examples (all of them by default). A step is one pass through the
     examples, and the run ends after `n_steps`, or once no slope of J is steeper than `tol`.
     `start` is "random", "zero", or a list of Θ matrices. Features are used as given, so scale them first.
+    `augment(X, rng)`, if given, distorts each mini-batch afresh; the J that is recorded is of the plain examples.
     `watch`, if given, is told each step's number and J as training goes.
     """
 
@@ -45,6 +46,7 @@ class NeuralNetwork(Model, Classifier):
     start: str | Sequence[ArrayLike] = "random"
     dtype: str = "float64"
     seed: int = 0
+    augment: Callable[[Matrix, np.random.Generator], Matrix] | None = None
     watch: Callable[[int, float], None] | None = None
 
     @property
@@ -122,12 +124,16 @@ class NeuralNetwork(Model, Classifier):
         start = backprop.unroll(self._first_weights(rng)).astype(X.dtype)
         size = min(self.batch_size or m, m)
 
-        def objective_on(theta: Vector, rows: Rows) -> tuple[float, Vector]:
-            some_X, some_Y = X[rows], Y[rows]
+        def objective_of(theta: Vector, some_X: Matrix, some_Y: Matrix) -> tuple[float, Vector]:
             share = len(some_X) / m  # of λ, so that the penalty is still λ/2m Σ Θ²
             return backprop.cost_and_gradient(theta, self.sizes_, some_X, some_Y, lam * share, activation)
 
-        objective = in_blocks(objective_on, m, BLOCK)
+        def on_batch(theta: Vector, rows: Rows) -> tuple[float, Vector]:
+            return objective_of(theta, self.augment(X[rows], rng) if self.augment else X[rows], Y[rows])
+
+        objective = in_blocks(lambda theta, rows: objective_of(theta, X[rows], Y[rows]), m, BLOCK)
+        if self.augment and size == m:
+            raise InputError("augment needs mini-batches: use 'adam' or 'gd', with a batch_size below m.")
         if self.solver == "lbfgs":
             if size < m:
                 raise InputError("L-BFGS needs every example at each step. For mini-batches, use 'adam' or 'gd'.")
@@ -135,7 +141,7 @@ class NeuralNetwork(Model, Classifier):
         self.learning_rate_ = alpha = float(self.learning_rate or USUAL_RATES[self.solver])
         if size == m:
             return LOOPS[self.solver](objective, start, alpha)
-        updates = LOOPS[self.solver](in_batches(objective_on, mini_batches(m, size, rng)), start, alpha)
+        updates = LOOPS[self.solver](in_batches(on_batch, mini_batches(m, size, rng)), start, alpha)
         return each_pass(updates, ceil(m / size), objective)
 
     def _advice(self, status: Status, X: Matrix) -> str:

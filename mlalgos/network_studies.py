@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.backprop import Weights
-from mlalgos.network import NeuralNetwork
 
 INPUTS: dict[str, Callable[[Vector, Vector], Vector]] = {
     "x1": lambda x1, x2: x1,
@@ -51,10 +50,3 @@ def backward_with_a_bug(Theta: Weights, a: list[Matrix], Y: Matrix) -> list[Matr
     for layer in range(len(Theta) - 1, 0, -1):
         delta.insert(0, delta[0] @ Theta[layer][:, 1:])
     return delta
-
-
-def snapshots(model: NeuralNetwork, most: int = 45) -> list[NeuralNetwork]:
-    """The model at some of its recorded steps, closest together at the start, where most happens."""
-    steps = model.history_.steps
-    wanted = np.ceil(steps[-1] * np.linspace(0, 1, most) ** 2)
-    return [model.at(t) for t in np.unique(steps[np.searchsorted(steps, wanted)])]

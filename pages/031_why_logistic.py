@@ -169,8 +169,8 @@ def cost_maths(r: Comparison) -> list[Formula]:
         Formula(
             "The squared cost, at the start",
             rf"J = \frac{{1}}{{2m}} \sum (h - y)^2 {squared}",
-            f"h = g(θx), with θ = {number(r.descents['log'].theta[0, 0])}. The factor h (1 − h) is nearly 0 wherever the "
-            "model is sure, even if it is sure and wrong.",
+            f"h = g(θx), with θ = {number(r.descents['log'].theta[0, 0])}. The factor h (1 − h) is nearly 0 wherever "
+            "the model is sure, even if it is sure and wrong.",
         ),
         Formula(
             "The log cost, at the start",

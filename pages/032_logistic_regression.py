@@ -96,8 +96,8 @@ def working(trial: Trial[Fit], theta: Matrix, z: Vector) -> Fill:
     r = trial.result
     names, x = term_names(r.powers.terms_), (r.probe - r.origin) / r.unit
     return Fill(
-        f"θᵀx = {{terms}}\nAt the ring, x₁ = {number(x[0])} and x₂ = {number(x[1])}, so θᵀx = {{z}}\nh = g({{z}}) = {{h}}"
-        + "\nθ has a length of {length}" * (trial["lam"] == 0),
+        f"θᵀx = {{terms}}\nAt the ring, x₁ = {number(x[0])} and x₂ = {number(x[1])}, so θᵀx = {{z}}\n"
+        "h = g({z}) = {h}" + "\nθ has a length of {length}" * (trial["lam"] == 0),
         terms=Each([weighted_sum(row[:7], names[:6], 5 if len(names) <= 5 else 4) for row in theta]),
         z=Each(z),
         h=Each(sigmoid(z)),

@@ -175,8 +175,8 @@ def judge_drop(trial: Trial[Path]) -> Verdict:
     few, many = unseen_errors(trial)[0], unseen_errors(trial.but(degree=8))
     return Verdict(
         "Better" if few < many[0] else "No better",
-        f"The cross-validation error is {number(few, 3)}, beside {number(many[0], 3)} at degree 8. Keeping degree 8 and "
-        f"choosing λ gets {number(many.min(), 3)}.",
+        f"The cross-validation error is {number(few, 3)}, beside {number(many[0], 3)} at degree 8. Keeping degree 8 "
+        f"and choosing λ gets {number(many.min(), 3)}.",
     )
 
 

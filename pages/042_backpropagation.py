@@ -9,7 +9,7 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts import dots, palette
 from dashboard.charts.classes import class_panel
-from dashboard.charts.network import KEY, layer_name, weight_names
+from dashboard.charts.network import KEY, layer_name, unrolled, weight_names
 from dashboard.charts.network_gradients import differences_panel, moments, slopes_panel, trip_arithmetic, trip_panels
 from dashboard.charts.network_training import COMPACT, boundary_panel, costs_panel, maps_panel
 from dashboard.lesson import (
@@ -32,8 +32,9 @@ from mlalgos import Scaler, backprop
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.gradient_check import one_sided, relative_difference, two_sided
 from mlalgos.network import NeuralNetwork
-from mlalgos.network_studies import backward_with_a_bug, distinct_units, snapshots
+from mlalgos.network_studies import backward_with_a_bug, distinct_units
 from mlalgos.optimizers import gradient_descent
+from mlalgos.replay import Replay
 
 EPSILONS = (1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0)
 PASS_MARK = 1e-7
@@ -54,7 +55,7 @@ class Study:
     slopes: list[Matrix]  # of that example's own cost
     gradient: Vector  # of J, over every example and with λ
     measured: dict[str, Matrix]  # the same by differences, with a row for each ε; only for the check
-    models: list[NeuralNetwork]  # only for training
+    net: Replay | None  # only for training
 
     def differences(self, way: str = "two-sided") -> Vector:
         return np.array([relative_difference(each, self.gradient) for each in self.measured[way]])
@@ -76,7 +77,7 @@ def run(data: pd.DataFrame, view: str, hidden: str, start: str, example: int, bu
     row = min(example, len(X)) - 1
     slopes = backprop.gradients(Theta, [layer[[row]] for layer in a], [layer[[row]] for layer in delta])
     own_z, own_a, own_delta = ([layer[row] for layer in layers] for layers in (z, a, delta))
-    r = Study(sizes, bug, lam, scaler, Theta, row, own_z, own_a, own_delta, slopes, gradient, {}, [])
+    r = Study(sizes, bug, lam, scaler, Theta, row, own_z, own_a, own_delta, slopes, gradient, {}, None)
 
     def J(theta: Vector) -> float:
         return backprop.cost(backprop.roll(theta, sizes), X, Y, lam)
@@ -95,20 +96,22 @@ def run(data: pd.DataFrame, view: str, hidden: str, start: str, example: int, bu
             tol=0,
             start=Theta,
         )
-        r.models = snapshots(model.fit(X, Y))
+        r.net = Replay.of(model.fit(X, Y), 30)
     return r
 
 
 def numbers(r: Study) -> dict[str, float]:
-    if r.models:
-        return {"J": r.models[-1].cost_, "different hidden units": distinct_units(r.models[-1].weights_[0])}
+    if r.net:
+        return {"J": r.net.J[-1], "different hidden units": distinct_units(r.net.weights()[0])}
     if r.measured:
         return {f"{way} difference at ε = 0.01": r.differences(way)[EPSILONS.index(0.01)] for way in r.measured}
     return {"h(x)": r.a[-1][0], **{f"slope {j + 1}": slope for j, slope in enumerate(backprop.unroll(r.slopes))}}
 
 
 def scene(trial: Trial[Study]) -> Scene:
-    return {"trace": trace_scene, "check": check_scene, "train": train_scene}[trial["view"]](trial)
+    if net := trial.result.net:
+        return train_scene(trial, net)
+    return check_scene(trial) if trial["view"] == "check" else trace_scene(trial)
 
 
 def trace_scene(trial: Trial[Study]) -> Scene:
@@ -187,11 +190,10 @@ def check_scene(trial: Trial[Study]) -> Scene:
     )
 
 
-def train_scene(trial: Trial[Study]) -> Scene:
-    r, data = trial.result, trial.data
-    steps, J = np.array([model.n_steps_ for model in r.models]), np.array([model.cost_ for model in r.models])
-    distinct, units = distinct_units(r.models[-1].weights_[0]), r.sizes[1]
-    right = percent(r.models[-1].score(r.scaler.transform(data.table.to_numpy()[:, :2]), data.table.iloc[:, 2]))
+def train_scene(trial: Trial[Study], net: Replay) -> Scene:
+    r, data, steps, J = trial.result, trial.data, net.steps, net.J
+    distinct, units, examples = distinct_units(net.weights()[0]), r.sizes[1], data.table.to_numpy()
+    right = percent(net.marks(r.scaler.transform(examples[:, :2]), examples[:, 2])[1][-1])
     state = (
         f"are {distinct} different features"
         if distinct > 1
@@ -200,15 +202,14 @@ def train_scene(trial: Trial[Study]) -> Scene:
     state += ", parted only by round-off" * (distinct > 1 and trial["start"] != "random")
     rows = [
         "\n".join(
-            f"Weights into {layer_name('a', 2, j)}: {', '.join(map(number, row))}"
-            for j, row in enumerate(model.weights_[0], 1)
+            f"Weights into {layer_name('a', 2, j)}: {', '.join(map(number, row))}" for j, row in enumerate(Theta, 1)
         )
-        for model in r.models
+        for Theta in net.Theta[0]
     ]
     return Scene(
         [
-            maps_panel(data, r.models, r.scaler.transform, ["x₁", "x₂"]),
-            boundary_panel(data, r.models, r.scaler.transform),
+            maps_panel(data, net, r.scaler.transform, ["x₁", "x₂"]),
+            boundary_panel(data, net, r.scaler.transform),
             costs_panel(steps, {"training": J}, "Step"),
         ],
         f"After {count(steps[-1], 'step')} the {units} units of layer 2 {state}. J has gone from {number(J[0], 3)} "
@@ -269,12 +270,9 @@ def code(trial: Trial[Study]) -> list[Callable[..., object]]:
 
 def table(trial: Trial[Study]) -> pd.DataFrame:
     r, names = trial.result, weight_names(trial.result.sizes)
-    if r.models:
+    if r.net:
         return pd.DataFrame(
-            [
-                {"step": each.n_steps_, "J": each.cost_, **dict(zip(names, each.theta_, strict=True))}
-                for each in r.models
-            ]
+            {"step": r.net.steps, "J": r.net.J, **dict(zip(names, unrolled(r.net.Theta).T, strict=True))}
         )
     measured = {way: rows[EPSILONS.index(trial["epsilon"])] for way, rows in r.measured.items()}
     slopes = {"slope for the example": backprop.unroll(r.slopes), "slope of J": r.gradient}
@@ -302,11 +300,14 @@ def judge_bug(trial: Trial[Study]) -> Verdict:
 
 
 def judge_start(trial: Trial[Study]) -> Verdict:
-    here, random = (each.result.models[-1] for each in (trial, trial.but(start="random")))
+    (units, J), (random_units, random_J) = (
+        (found["different hidden units"], number(found["J"], 3))
+        for found in (numbers(trial.result), numbers(trial.but(start="random").result))
+    )
     return Verdict(
-        "They stay identical" if distinct_units(here.weights_[0]) == 1 else "They drift apart",
-        f"It ends with {count(distinct_units(here.weights_[0]), 'distinct unit')} and J = {number(here.cost_, 3)}. "
-        f"From random weights there are {distinct_units(random.weights_[0])}, and J = {number(random.cost_, 3)}.",
+        "They stay identical" if units == 1 else "They drift apart",
+        f"It ends with {count(units, 'distinct unit')} and J = {J}. From random weights there are {random_units}, "
+        f"and J = {random_J}.",
     )
 
 
@@ -320,14 +321,14 @@ LESSON = Lesson(
     intro="An example goes forward, and its error comes back along the same weights. Step through the arithmetic, "
     "check the gradient that it gives, then train from different starts.",
     source=Classes(
-        sets={"penguins": (), "circle": (), "xor": (), "tumours": (), "draw": ()}, rows=100, max_rows=2000, binary=True
+        sets={"penguins": (), "circle": (), "xor": (), "tumours": (), "draw": ()}, rows=100, max_rows=500, binary=True
     ),
     controls=[
         Choice("view", "Show", "trace", {"trace": "One example", "check": "Check", "train": "Train"}),
         Choice("hidden", "Hidden units", "2", {"2": "2", "3": "3", "2_2": "2, then 2"}),
         Choice("start", "Starting weights", "random", {"random": "Random", "zero": "All 0", "equal": "All 0.5"}),
         Slider("example", "Example", 1, range(1, 101), when=showing("trace")),
-        Slider("lam", "Penalty λ", 1, [0, *log_steps(0.1, 100, (1, 3))], when=showing("check")),
+        Slider("lam", "Regularisation λ", 1, [0, *log_steps(0.1, 100, (1, 3))], when=showing("check")),
         Toggle("bug", "Bug: forget g′ on the way back", False, when=showing("trace", "check")),
         Sweep("epsilon", "Nudge ε", 1e-4, EPSILONS),
     ],

@@ -1,7 +1,7 @@
 """Lesson 4.3: build a network, and watch each of its units learn."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import ceil, inf
 
 import numpy as np
@@ -19,11 +19,13 @@ from dashboard.widgets.compact import Duration, Layers, Menu, NumberMenu, Severa
 from mlalgos import Scaler, backprop
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.network import NeuralNetwork
-from mlalgos.network_studies import every_third, inputs_from, snapshots
+from mlalgos.network_studies import every_third, inputs_from
 from mlalgos.optimizers import gradient_descent
+from mlalgos.replay import Replay
 from mlalgos.stochastic import adam, mini_batches
 
-MAX_ROWS, MAX_UPDATES, QUICK_UPDATES = 1500, 20_000, 1000
+MAX_ROWS, MAX_UPDATES = 1500, 10_000
+QUICK = 2400  # the most work, as `is_quick` counts it, that is done without the button
 CRAWL = {"gd": 30, "adam": 3}  # below this α × updates, a flat J means short steps and not a minimum
 INPUTS = {"x1": "x₁", "x2": "x₂", "x1x1": "x₁²", "x2x2": "x₂²", "x1x2": "x₁x₂", "sin1": "sin 3x₁", "sin2": "sin 3x₂"}
 SETS = ["circle", "xor", "blobs", "spiral", "moons", "spiral3", "blobs4", "penguins", "wines", "tumours", "draw"]
@@ -31,16 +33,21 @@ SETS = ["circle", "xor", "blobs", "spiral", "moons", "spiral3", "blobs4", "pengu
 
 @dataclass
 class Training:
-    models: list[NeuralNetwork]  # one for each frame
+    net: Replay
+    J: Vector  # at every recorded epoch
+    divergence: str  # the advice, if it diverged
     scaler: Scaler
-    prepare: Callable[[Matrix], Matrix]
-    test: np.ndarray  # which examples were held out
-    cost: dict[str, Vector]  # of each model, on the training set and any test set
-    accuracy: dict[str, Vector]
+    inputs: tuple[str, ...]
+    test: np.ndarray  # which examples are in the test set
     batch: int
+    cost: dict[str, Vector] = field(default_factory=dict)  # in each frame, on the training set and any test set
+    accuracy: dict[str, Vector] = field(default_factory=dict)
+
+    def prepare(self, points: Matrix) -> Matrix:
+        return inputs_from(self.scaler.transform(points), self.inputs)
 
     def updates(self, frame: int) -> int:
-        return self.models[frame].n_steps_ * ceil(np.sum(~self.test) / self.batch)
+        return int(self.net.steps[frame]) * ceil(np.sum(~self.test) / self.batch)
 
 
 def train(
@@ -58,13 +65,7 @@ def train(
 ) -> Training:
     X, y = data.to_numpy()[:, :2], data.to_numpy()[:, 2]
     test = every_third(y)
-    scaler = Scaler().fit(X[~test])
-
-    def prepare(points: Matrix) -> Matrix:
-        return inputs_from(scaler.transform(points), inputs)
-
-    sets = {name: (prepare(X[rows]), y[rows]) for name, rows in [("training", ~test), ("test", test)] if rows.any()}
-    m = int(np.sum(~test))
+    scaler, m = Scaler().fit(X[~test]), int(np.sum(~test))
     size = ceil(m / ceil(m / min(batch, m)))  # the largest batch, once they are made even
     n_steps = min(epochs, MAX_UPDATES // ceil(m / size))
     model = NeuralNetwork(
@@ -78,75 +79,79 @@ def train(
         tol=0,
         seed=start,
         watch=lambda t, J: report(t / n_steps, f"Training: epoch {t:,} of {n_steps:,}"),
-    )
-    models = snapshots(model.fit(*sets["training"]), 45 if sum(hidden) <= 16 else 25)
-    cost = {name: np.array([each.error(*examples) for each in models]) for name, examples in sets.items()}
-    accuracy = {name: np.array([each.score(*examples) for each in models]) for name, examples in sets.items()}
-    return Training(models, scaler, prepare, test, cost, accuracy, size)
+    ).fit(inputs_from(scaler.transform(X[~test]), inputs), y[~test])
+    net, divergence = Replay.of(model, 28 if sum(hidden) <= 12 else 16), model.advice_ * (model.status_ == "diverged")
+    r = Training(net, model.history_.cost, divergence, scaler, inputs, test, size)
+    for name, rows in [("training", ~test), ("test", test)]:
+        if rows.any():
+            r.cost[name], r.accuracy[name] = net.marks(r.prepare(X[rows]), y[rows])
+    return r
 
 
 def run(training: Training) -> Training:
     return training
 
 
-def is_quick(settings: Settings) -> bool:
-    m = 2 / 3 * min(settings["rows"], MAX_ROWS)
-    return settings["epochs"] * (1 + ceil(m / min(settings["batch"], m))) <= QUICK_UPDATES
+def is_quick(s: Settings) -> bool:
+    """Each batch pays for its layers, and each example for its units. Mini-batches add a pass to measure J."""
+    m = 2 / 3 * min(s["rows"], MAX_ROWS)
+    batches, passes = (1, 1) if s["batch"] >= m else (1 + ceil(m / s["batch"]), 2)
+    return s["epochs"] * (batches * (len(s["hidden"]) + 2) + passes * m * (sum(s["hidden"]) + 4) / 2000) <= QUICK
 
 
 def numbers(r: Training) -> dict[str, float]:
     costs = {f"{name} cost": values[-1] for name, values in r.cost.items()}
     accuracies = {f"{name} accuracy": values[-1] for name, values in r.accuracy.items()}
-    return {**costs, **accuracies, "epochs": r.models[-1].n_steps_, "weights": r.models[-1].theta_.size}
+    return {**costs, **accuracies, "epochs": r.net.steps[-1], "weights": backprop.unroll(r.net.weights()).size}
 
 
 def scene(trial: Trial[Training]) -> Scene:
-    r, data = trial.result, trial.data
-    epochs = np.array([model.n_steps_ for model in r.models])
+    r, data, epochs = trial.result, trial.data, trial.result.net.steps
     verdict, advice = diagnosis(trial)
     return Scene(
         [
-            maps_panel(data, r.models, r.prepare, [INPUTS[name] for name in trial["inputs"]]),
-            boundary_panel(data, r.models, r.prepare, data.table.index[r.test]),
+            maps_panel(data, r.net, r.prepare, [INPUTS[name] for name in trial["inputs"]]),
+            boundary_panel(data, r.net, r.prepare, data.table.index[r.test]),
             costs_panel(epochs, r.cost),
         ],
         f"After {count(epochs[-1], 'epoch')} it {verdict}: {advice}",
         tone="good" if verdict == "fits" else "warn",
         working=Each([working(r, frame) for frame in range(len(epochs))]),
-        film=Film("Epoch", epochs, seconds=6),
+        film=Film("Epoch", epochs, seconds=4),
         note=f"Hollow points are the test set. {KEY} A map is blue where its unit is high. Both features are "
         "standardised.",
     )
 
 
 def working(r: Training, frame: int) -> str:
-    model, sizes = r.models[frame], {"training": np.sum(~r.test), "test": np.sum(r.test)}
-    updates = f"{count(r.updates(frame), 'update')} to {model.theta_.size} weights, in batches of {r.batch}"
+    weights, held_out = sum(T[0].size for T in r.net.Theta), np.count_nonzero(r.test)
+    sizes = {"training": len(r.test) - held_out, "test": held_out}
+    updates = f"{count(r.updates(frame), 'update')} to {weights} weights, in batches of {r.batch}"
     lines = [
         f"{name.capitalize()}: cost {number(r.cost[name][frame], 3)}, and {round(share[frame] * sizes[name])} of "
         f"{sizes[name]} right ({percent(share[frame])})"
         for name, share in r.accuracy.items()
     ]
-    return "\n".join([f"Epoch {model.n_steps_:,}: {updates}", *lines])
+    return "\n".join([f"Epoch {r.net.steps[frame]:,}: {updates}", *lines])
 
 
 def diagnosis(trial: Trial[Training]) -> tuple[str, str]:
     """How the run ended, and the evidence with what to try."""
-    r, model = trial.result, trial.result.models[-1]
-    J, right = model.history_.cost, f"{percent(r.accuracy['training'][-1])} of the training set"
-    if model.status_ == "diverged":
-        return "has diverged", f"J, with any λ term, rose from {number(J[0], 3)} to {number(J[-1], 3)}. {model.advice_}"
+    r = trial.result
+    J, right = r.J, f"{percent(r.accuracy['training'][-1])} of the training set"
+    if r.divergence:
+        return "has diverged", f"J, with any λ term, rose from {number(J[0], 3)} to {number(J[-1], 3)}. {r.divergence}"
     if "test" not in r.cost:
         return (
             "is untested",
             f"it gets {right} right, but only every third example of a class is held out. Add more points.",
         )
     right = f"it gets {right} right and {percent(r.accuracy['test'][-1])} of the test set."
-    if model.n_steps_ < trial["epochs"]:
+    if r.net.steps[-1] < trial["epochs"]:
         right += f" Training stops at {MAX_UPDATES:,} updates: larger batches go further."
     late, test = J[len(J) * 3 // 4 :], r.cost["test"]
     if test[-1] > max(1.2 * test.min(), r.cost["training"][-1] + 0.2) and r.accuracy["training"][-1] > 0.8:
-        best = f"{number(test.min(), 2)} at epoch {r.models[test.argmin()].n_steps_:,}"
+        best = f"{number(test.min(), 2)} at epoch {r.net.steps[test.argmin()]:,}"
         return (
             "over-fits",
             f"{right} The test cost was {best}, and is now {number(test[-1], 2)}. Raise λ, or use fewer units.",
@@ -169,7 +174,7 @@ def diagnosis(trial: Trial[Training]) -> tuple[str, str]:
     crawling = trial["alpha"] * r.updates(-1) < CRAWL[trial["solver"]] and late[-1] < late[0]
     if len(late) < 5 or late[-1] < 0.95 * late[0] or crawling:
         return "is still learning", f"{right} J is still falling, so train for longer or raise α."
-    if trial["lam"] and np.abs(model.weights_[-1][:, 1:]).max() < 0.1:
+    if trial["lam"] and np.abs(r.net.weights()[-1][:, 1:]).max() < 0.1:
         return "under-fits", f"{right} The penalty holds the weights near 0. Lower λ."
     if trial["hidden"] and J[-1] > 0.9 * J[len(J) // 10] and r.accuracy["training"][-1] < guess + 0.03:
         return "is stuck on a plateau", f"{right} {guessing} Train for longer, or try Adam or more units."
@@ -181,8 +186,8 @@ def diagnosis(trial: Trial[Training]) -> tuple[str, str]:
 
 
 def maths(trial: Trial[Training]) -> list[Formula]:
-    r, model = trial.result, trial.result.models[-1]
-    m, J, error = int(np.sum(~r.test)), model.cost_, r.cost["training"][-1]
+    r, Theta = trial.result, trial.result.net.weights()
+    m, J, error = int(np.sum(~r.test)), r.J[-1], r.cost["training"][-1]
     g = {"tanh": r"\tanh z", "sigmoid": r"\frac{1}{1 + e^{-z}}", "relu": r"\max(0, z)"}[trial["activation"]]
     scaled = [
         rf"x_{j + 1} := \frac{{x_{j + 1} - ({tex(r.scaler.mean_[j])})}}{{{tex(r.scaler.scale_[j])}}}" for j in (0, 1)
@@ -199,7 +204,7 @@ def maths(trial: Trial[Training]) -> list[Formula]:
         Formula(
             "Each layer, and the first one's weights at the end",
             rf"a^{{(l+1)}} = g(\Theta^{{(l)}} a^{{(l)}}) \qquad g(z) = {g} \qquad \Theta^{{(1)}} = "
-            rf"{tex_matrix(model.weights_[0].round(2))}",
+            rf"{tex_matrix(Theta[0].round(2))}",
             "a⁽ˡ⁾ is layer l's activations, after a 1 for the bias unit. Θ⁽ˡ⁾ has a row for each unit that it feeds. "
             "The output layer always uses the sigmoid. Maps of inputs and of ReLU units are scaled to their own "
             "largest value, and ReLU's are shaded by the square root.",
@@ -208,7 +213,7 @@ def maths(trial: Trial[Training]) -> list[Formula]:
             "The cost at the end",
             r"J = -\frac{1}{m} \sum_{i,k} \left[y_k^{(i)} \log h_k^{(i)} + (1 - y_k^{(i)}) \log (1 - h_k^{(i)})\right]"
             rf" + \frac{{\lambda}}{{2m}} \sum \Theta^2 = {tex(error)} + "
-            rf"{tex(backprop.penalty(model.weights_, trial['lam'], m))} = {tex(J)}",
+            rf"{tex(backprop.penalty(Theta, trial['lam'], m))} = {tex(J)}",
             f"hₖ is output k, and yₖ is 1 if the example is of that class. m = {m:,} and λ = {number(trial['lam'])}. "
             "The last sum leaves out the bias weights. The chart shows the first term only, so that the two "
             "sets compare.",
@@ -226,7 +231,7 @@ def table(trial: Trial[Training]) -> pd.DataFrame:
     r = trial.result
     costs = {f"{name} cost": values for name, values in r.cost.items()}
     accuracies = {f"{name} accuracy": values for name, values in r.accuracy.items()}
-    return pd.DataFrame({"epoch": [model.n_steps_ for model in r.models], **costs, **accuracies})
+    return pd.DataFrame({"epoch": r.net.steps, **costs, **accuracies})
 
 
 def judge_size(trial: Trial[Training]) -> Verdict:
@@ -274,9 +279,9 @@ LESSON = SlowLesson(
             {"gd": "Descent", "adam": "Adam"},
             help="Plain gradient descent, or Adam, which gives each weight its own pace and suits an α near 0.03.",
         ),
-        NumberMenu("alpha", "Rate α", 0.3, log_steps(0.001, 30, (1, 3)), row=3),
+        NumberMenu("alpha", "Rate α", 1, log_steps(0.001, 30, (1, 3)), row=3),
         NumberMenu("lam", "Penalty λ", 0, [0, *log_steps(0.01, 100, (1, 3))]),
-        NumberMenu("batch", "Batch size", 50, (1, 5, 10, 20, 50, 100, inf)),
+        NumberMenu("batch", "Batch size", inf, (1, 5, 10, 20, 50, 100, inf)),
         NumberMenu(
             "start",
             "Start",
@@ -315,7 +320,6 @@ LESSON = SlowLesson(
                 "hidden": (8, 8),
                 "solver": "adam",
                 "alpha": 0.03,
-                "batch": inf,
                 "epochs": 500,
             },
             judge=judge_noise,

@@ -17,13 +17,14 @@ from dashboard.stage import Each, Film, Pad, Panel, Scene
 from dashboard.text import count, number, plus, subscript, tex
 from dashboard.widgets.strokes import Drawing
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.backprop import ACTIVATIONS, backward, forward, gradients, targets
+from mlalgos.backprop import backward, forward, gradients, targets
 from mlalgos.confusion import confusion_matrix
-from mlalgos.handwriting import Strokes, as_drawn, crop_and_centre, shrink, upright, with_shifts
+from mlalgos.handwriting import Strokes, as_drawn, as_inputs, crop_and_centre, shifted, upright
 from mlalgos.network import NeuralNetwork
+from mlalgos.replay import Replay
 from mlalgos.stochastic import adam
 
-SIDE, HELD_OUT, PASSES, ALPHA = 20, 1000, 16, 0.004
+SIDE, TESTED, EPOCHS, ALPHA = 20, 1000, 32, 0.005
 THREE = (
     (31, 25, 37, 19, 45, 16, 54, 16, 61, 19, 65, 25, 65, 32, 61, 39, 54, 44, 45, 47),
     (45, 47, 55, 48, 63, 52, 68, 58, 70, 66, 67, 74, 61, 80, 52, 83, 43, 83, 35, 80, 29, 75),
@@ -33,21 +34,14 @@ SMALL_SEVEN = ((71, 9, 80, 9, 90, 8, 86, 17, 82, 27, 79, 37),)
 
 @dataclass
 class Trained:
-    """The network at the start and after each pass, with how it did."""
+    """The network at the start and after some of the epochs, with how it did."""
 
-    Theta: list[list[Matrix]]
-    activation: str
-    rows: int
-    J: Vector
+    replay: Replay
     training_accuracy: Vector
     accuracy: Vector
-    images: NDArray[np.uint8]  # those held out
+    images: NDArray[np.uint8]  # of the test set
     truth: NDArray[Any]
-    read: list[NDArray[Any]]
-
-
-def as_inputs(images: Matrix) -> Matrix:
-    return shrink(upright(images.astype(np.float32)), SIDE)
+    read: NDArray[Any]
 
 
 def train(
@@ -59,53 +53,48 @@ def train(
     shifts: bool,
     report: Callable[[float, str], None] = lambda share, words: None,
 ) -> Trained:
-    images, digits = data["images"], data["digits"]
-    seen, y = as_inputs(images[:examples] / 255), digits[:examples]
-    unseen, truth = as_inputs(images[-HELD_OUT:] / 255), digits[-HELD_OUT:]
-    X = (with_shifts(seen) if shifts else seen).reshape(-1, SIDE**2)
+    X, y = as_inputs(data["images"][:examples], SIDE, black=255), data["digits"][:examples]
     model = NeuralNetwork(
         hidden=hidden or (),
         activation=activation,
         lam=lam,
         solver="adam",
         learning_rate=ALPHA,
-        batch_size=min(100, len(X) // 20),
-        n_steps=PASSES,
+        batch_size=min(100, examples // 20),
+        n_steps=EPOCHS,
         tol=0,
         dtype="float32",
-        watch=lambda t, J: report(t / PASSES, f"Training: pass {t} of {PASSES}, J = {J:.3f}"),
-    ).fit(X, np.resize(y, len(X)))
-    stages = [model.at(t) for t in model.history_.steps]
-    read = [stage.predict(unseen.reshape(HELD_OUT, -1)) for stage in stages]
-    learnt = np.array([stage.score(X[:examples], y) for stage in stages])
-    accuracy = np.mean(np.equal(read, truth), axis=1)
-    Theta = [stage.weights_ for stage in stages]
-    return Trained(Theta, activation, len(X), model.history_.cost, learnt, accuracy, images[-HELD_OUT:], truth, read)
+        augment=shifted if shifts else None,
+        watch=lambda t, J: report(t / EPOCHS, f"Training: epoch {t} of {EPOCHS}, J = {J:.3f}"),
+    )
+    replay = Replay.of(model.fit(X, y), 12)
+    images, truth = data["images"][-TESTED:].copy(), data["digits"][-TESTED:]
+    read = replay.predictions(replay.outputs(as_inputs(images, SIDE, black=255)))
+    return Trained(replay, replay.marks(X, y)[1], np.mean(read == truth, axis=1), images, truth, read)
 
 
 @dataclass
 class Reading:
-    """A drawing's way through the network, with a row for the start and for each pass."""
+    """A drawing's way through the network, with a row for each frame."""
 
     net: Trained
     image: Matrix
-    last_hidden: Matrix  # with no hidden layer, the pixels
+    hidden: Matrix | None
     z: Matrix
     h: Matrix
 
 
 def run(net: Trained, view: str, strokes: Strokes, centre: bool) -> Reading:
-    image = as_inputs((crop_and_centre(strokes) if centre else as_drawn(strokes))[None])[0]
-    layers = [forward(Theta, image.reshape(1, -1), ACTIVATIONS[net.activation]) for Theta in net.Theta]
-    last_hidden, z, h = (np.vstack(rows) for rows in zip(*((a[-2], z[-1], a[-1]) for z, a in layers), strict=True))
-    return Reading(net, image, last_hidden, z, h)
+    x = as_inputs((crop_and_centre(strokes) if centre else as_drawn(strokes))[None], SIDE)
+    z, a = net.replay.forward(x)
+    return Reading(net, x.reshape(SIDE, SIDE), a[1][:, 0] if len(a) > 2 else None, z[-1][:, 0], a[-1][:, 0])
 
 
 def numbers(r: Reading) -> dict[str, float]:
     return {
-        "J": r.net.J[-1],
+        "J": r.net.replay.J[-1],
         "training accuracy": r.net.training_accuracy[-1],
-        "held-out accuracy": r.net.accuracy[-1],
+        "test accuracy": r.net.accuracy[-1],
         "the drawing is read as": float(r.z[-1].argmax()),
     }
 
@@ -113,7 +102,7 @@ def numbers(r: Reading) -> dict[str, float]:
 def scene(trial: Trial[Reading]) -> Scene:
     net = trial.result.net
     panels, outcome, working = {"draw": pad_view, "units": units_view, "mistakes": mistakes_view}[trial["view"]](trial)
-    copies = " and 4 copies of each, moved by a pixel" if trial["shifts"] else ""
+    copies = ", each moved at random by up to a pixel whenever it is used" if trial["shifts"] else ""
     if underfits := net.training_accuracy[-1] < 0.85:
         outcome[-1] += " It misreads even its training digits: try more hidden units, or a lower λ."
     return Scene(
@@ -121,35 +110,34 @@ def scene(trial: Trial[Reading]) -> Scene:
         Each(outcome),
         tone="warn" if underfits else "plain",
         working=Each(working),
-        film=Film("Pass", np.arange(len(net.Theta))),
-        note=f"It learns from {trial['examples']:,} digits{copies}, and {HELD_OUT:,} others are held out. Every image "
+        film=Film("Epoch", net.replay.steps),
+        note=f"It learns from {trial['examples']:,} digits{copies}. The test set is {TESTED:,} others. Every image "
         f"is stood upright and shrunk to {SIDE}×{SIDE} pixels, each from 0 to 1.",
     )
 
 
 def progress(net: Trained, t: int) -> str:
-    when = f"After {count(t, 'pass', 'passes')}" if t else "With its random first weights"
-    return f"{when} it gets {net.accuracy[t]:.1%} of the held-out digits right"
+    when = f"After {count(net.replay.steps[t], 'epoch')}" if t else "With its random first weights"
+    return f"{when} it gets {net.accuracy[t]:.1%} of the test set right"
 
 
 def pad_view(trial: Trial[Reading]) -> tuple[list[Panel], list[str], list[str]]:
-    r, strokes = trial.result, trial["strokes"]
+    r, strokes, last = trial.result, trial["strokes"], trial.result.net.replay.Theta[-1]
     outcome, working = [], []
     for t, h in enumerate(r.h):
         k, second = np.argsort(-r.z[t])[:2]
         doubt = ", but no output reaches 0.5" if h[k] < 0.5 else f", or perhaps {second}" if h[second] > 0.5 else ""
         reading = f"It reads {k}{doubt}." if strokes else "The pad is empty: draw a digit on it."
         outcome.append(f"{reading} {progress(r.net, t)}.")
-        bias, total = r.net.Theta[t][-1][k, 0], r.z[t, k]
+        bias, total = last[t, k, 0], r.z[t, k]
         working.append(
-            f"Unit {k} adds its bias to {r.last_hidden.shape[1]} weighted inputs:\nz = {number(bias)} "
-            f"{plus(total - bias)} "
-            f"= {number(total)}\nh{subscript(k)} = 1 / (1 + e⁻ᶻ) = {h[k]:.6f}"
+            f"Unit {k} adds its bias to {last.shape[2] - 1} weighted inputs:\n"
+            f"z = {number(bias)} {plus(total - bias)} = {number(total)}\nh{subscript(k)} = 1 / (1 + e⁻ᶻ) = {h[k]:.6f}"
         )
     caption = Each([f"Read as {k}" for k in r.z.argmax(axis=1)]) if strokes else ""
     panels = [
         charts.pad_panel(Pad("strokes", strokes, caption, example=strokes in (THREE, SMALL_SEVEN))),
-        charts.layers_panel(r.image, r.last_hidden if trial["hidden"] else None),
+        charts.layers_panel(r.image, r.hidden),
         charts.outputs_panel(r.h),
     ]
     return panels, outcome, working
@@ -157,16 +145,16 @@ def pad_view(trial: Trial[Reading]) -> tuple[list[Panel], list[str], list[str]]:
 
 def units_view(trial: Trial[Reading]) -> tuple[list[Panel], list[str], list[str]]:
     net = trial.result.net
-    first = np.array([Theta[0][:, 1:] for Theta in net.Theta])
+    first = net.replay.Theta[0][:, :, 1:]
     total = first.shape[1]
     shown = np.sort(np.argsort(-np.linalg.norm(first[-1], axis=1))[: charts.MOST_UNITS])
     noun = "hidden units" if trial["hidden"] else "output units"
     panels = [
         charts.units_panel(first[:, shown].reshape(len(first), -1, SIDE, SIDE), total, noun),
-        charts.accuracy_panel(net.training_accuracy, net.accuracy),
+        charts.accuracy_panel(net.replay.steps, net.training_accuracy, net.accuracy),
     ]
     outcome = [
-        f"{progress(net, t)}, and {share:.1%} of those it learns from. J = {number(net.J[t], 3)}."
+        f"{progress(net, t)}, and {share:.1%} of the training set. J = {number(net.replay.J[t], 3)}."
         for t, share in enumerate(net.training_accuracy)
     ]
     chosen = " These are the units that end with the largest weights." if len(shown) < total else ""
@@ -187,19 +175,15 @@ def mistakes_view(trial: Trial[Reading]) -> tuple[list[Panel], list[str], list[s
         worst = f" Its worst habit is to read {true} as {read} ({count(slips.max(), 'time')})." if slips.any() else ""
         outcome.append(f"{progress(net, t)}.{worst}")
         working.append(
-            f"Right answers lie on the diagonal:\naccuracy = {right:,} / {HELD_OUT:,} = {net.accuracy[t]:.1%}\n"
-            f"mistakes = {HELD_OUT:,} − {right:,} = {HELD_OUT - right}"
+            f"Right answers lie on the diagonal:\naccuracy = {right:,} / {TESTED:,} = {net.accuracy[t]:.1%}\n"
+            f"mistakes = {TESTED:,} − {right:,} = {TESTED - right}"
         )
-    return (
-        [charts.confusion_panel(counts), charts.mistakes_panel(net.images / 255, net.truth, net.read)],
-        outcome,
-        working,
-    )
+    return [charts.confusion_panel(counts), charts.mistakes_panel(net.images, net.truth, net.read)], outcome, working
 
 
 def maths(trial: Trial[Reading]) -> list[Formula]:
     r, net = trial.result, trial.result.net
-    Theta, k = net.Theta[-1], int(r.z[-1].argmax())
+    Theta, k = net.replay.weights(), int(r.z[-1].argmax())
     sizes = r" \qquad ".join(rf"\Theta^{{({j})}}: {len(T)} \times {T.shape[1]}" for j, T in enumerate(Theta, 1))
     inner = r"\max(0, z)" if trial["activation"] == "relu" else "g(z)"
     layers = rf"a^{{(2)}} = {inner} \text{{ with }} z = \Theta^{{(1)}} x \qquad h(x) = g(\Theta^{{(2)}} a^{{(2)}})"
@@ -212,27 +196,27 @@ def maths(trial: Trial[Reading]) -> list[Formula]:
             f"multiplied. That makes {sum(T.size for T in Theta):,} weights to learn.",
         ),
         Formula(
-            "The reading of the drawing, after the last pass",
+            "The reading of the drawing, at the end",
             rf"h(x)^T = {column} \qquad \arg\max_k h_k(x) = {k}",
             "hₖ is the output of the unit for digit k, from 0 to 9. Each is a sigmoid of its own, so they need not "
             "add up to 1.",
         ),
         Formula(
-            "The cost, after the last pass",
+            "The cost at the end",
             r"J = \frac{1}{m} \sum_{i=1}^{m} \sum_{k=0}^{9} \left[-y_k^{(i)} \log h_k(x^{(i)}) - (1 - y_k^{(i)}) "
-            rf"\log(1 - h_k(x^{{(i)}}))\right] + \frac{{\lambda}}{{2m}} \sum \Theta^2 = {tex(net.J[-1])}",
-            f"yₖ is 1 for the true digit and 0 for the other nine. m = {net.rows:,} images, and λ = "
+            rf"\log(1 - h_k(x^{{(i)}}))\right] + \frac{{\lambda}}{{2m}} \sum \Theta^2 = {tex(net.replay.J[-1])}",
+            f"yₖ is 1 for the true digit and 0 for the other nine. m = {trial['examples']:,} unshifted images, and λ = "
             f"{number(trial['lam'])}; bias weights are left out of the last sum. J is lowered by Adam, a kind of "
-            f"gradient descent, with α = {ALPHA} and up to 100 images at a time.",
+            f"gradient descent, with α = {ALPHA} and up to 100 images at a time. An epoch uses every image once.",
         ),
     ]
 
 
 def table(trial: Trial[Reading]) -> pd.DataFrame:
     net = trial.result.net
-    columns = {"J": net.J, "training accuracy": net.training_accuracy, "held-out accuracy": net.accuracy}
+    columns = {"J": net.replay.J, "training accuracy": net.training_accuracy, "test accuracy": net.accuracy}
     outputs = {f"h{subscript(k)} for the drawing": h for k, h in enumerate(trial.result.h.T)}
-    return pd.DataFrame({"pass": np.arange(len(net.J)), **columns, **outputs})
+    return pd.DataFrame({"epoch": net.replay.steps, **columns, **outputs})
 
 
 def judge_outputs(trial: Trial[Reading]) -> Verdict:
@@ -255,7 +239,7 @@ def judge_width(trial: Trial[Reading]) -> Verdict:
     narrow, none, wide = (t.result.net.accuracy[-1] for t in (trial, trial.but(hidden=0), trial.but(hidden=100)))
     return Verdict(
         "Better" if narrow > none + 0.01 else "Worse" if narrow < none - 0.01 else "About the same",
-        f"Held out, {trial['hidden']} hidden units get {narrow:.1%} right, no hidden layer {none:.1%}, and 100 "
+        f"On the test set, {trial['hidden']} hidden units get {narrow:.1%} right, no hidden layer {none:.1%}, and 100 "
         f"units {wide:.1%}.",
     )
 
@@ -279,8 +263,8 @@ LESSON = SlowLesson(
             when=lambda s: s["hidden"] > 0,
         ),
         Slider("examples", "Digits to learn from", 4000, (100, 300, 1000, 2000, 4000)),
-        Slider("lam", "Regularisation λ", 1, (0, 0.1, 0.3, 1, 3, 10, 30, 100)),
-        Toggle("shifts", "Add shifted copies", True),
+        Slider("lam", "Regularisation λ", 0.1, (0, 0.1, 0.3, 1, 3, 10, 30, 100)),
+        Toggle("shifts", "Shift the digits as it learns", True),
         Toggle("centre", "Crop and centre the drawing", True, when=lambda s: s["view"] == "draw"),
         Drawing("strokes", "The drawing", THREE),
     ],
@@ -307,8 +291,7 @@ LESSON = SlowLesson(
             judge=judge_centring,
             expected="It is lost",
             why="Each weight belongs to one pixel, and every training digit was large and central, so any guess here "
-            "comes from where the ink fell. New examples "
-            "must be prepared just as the training set was.",
+            "comes from where the ink fell. New examples must be prepared just as the training set was.",
             flipped_by={"centre": True},
         ),
         Experiment(
@@ -325,7 +308,7 @@ LESSON = SlowLesson(
     maths=maths,
     slip="The label 7 is not a number for one output to aim at: a 7 is no nearer to an 8 than to a 1. It becomes ten "
     "targets, a 1 and nine 0s.",
-    code=lambda _: [targets, forward, backward, gradients, adam, crop_and_centre, upright, with_shifts],
+    code=lambda _: [targets, forward, backward, gradients, adam, crop_and_centre, upright, shifted],
     numbers=numbers,
     table=table,
 )

@@ -4,13 +4,22 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from contourpy import LineType, contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 
 from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, line, span
 from dashboard.charts.palette import CLASSES, INK, MARKERS, faint
 from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Panel, Points, Spec
 from mlalgos.arrays import Matrix, Vector
+
+# contourpy's usual entry point spends longer on masked arrays than on tracing, and a film calls it for every frame.
+TRACING: Spec = {
+    "line_type": LineType.ChunkCombinedNan,
+    "fill_type": FillType.OuterOffset,
+    "z_interp": ZInterp.Linear,
+    "corner_mask": True,
+    "quad_as_tri": False,
+}
 
 
 class Plane(NamedTuple):
@@ -104,10 +113,10 @@ def level_line(plane: Plane, values: Any, level: float = 0.0, colour: str = INK,
     """Where the values cross a level, such as the boundary θᵀx = 0."""
 
     def trace_out(z: Matrix) -> Matrix:
-        found = contour_generator(*grid, z, line_type=LineType.ChunkCombinedNan).lines(level)[0][0]
+        found = SerialContourGenerator(x_grid, y_grid, z, ~np.isfinite(z), **TRACING).lines(level)[0][0]
         return np.full((2, 2), np.nan) if found is None else np.asarray(found).T
 
-    image, grid = plane.image(values), np.meshgrid(*plane)
+    image, (x_grid, y_grid) = plane.image(values), np.meshgrid(*plane)
     if image.ndim == 2:
         x, y = trace_out(image)
         return line(x, y, colour, name, **style)

@@ -1,6 +1,5 @@
 """Handwritten digits: a pad to draw on, sheets of small images, and what a network makes of them."""
 
-from collections.abc import Sequence
 from math import ceil, sqrt
 from typing import Any
 
@@ -15,7 +14,7 @@ from mlalgos.handwriting import PAD
 
 DIGITS = np.arange(10)
 INKED = [[0, GRID], [1, INK]]
-MOST_UNITS, MOST_MISTAKES = 36, 30
+MOST_UNITS, MOST_MISTAKES = 25, 30
 
 
 def shades(values: Matrix) -> NDArray[np.uint8]:
@@ -102,23 +101,20 @@ def units_panel(weights: Matrix, total: int, noun: str) -> Panel:
     return Panel(title, traces, paper(columns * step, rows * step, -1), alt="Each unit's weights, as an image.")
 
 
-def accuracy_panel(training: Vector, held_out: Vector) -> Panel:
-    passes, traces = np.arange(len(training)), []
-    for name, share, colour, symbol in [
-        ("training", training, TRAINING, "circle"),
-        ("held out", held_out, TEST, "square"),
-    ]:
+def accuracy_panel(epochs: NDArray[np.int_], training: Vector, test: Vector) -> Panel:
+    traces = []
+    for name, share, colour, symbol in [("training", training, TRAINING, "circle"), ("test", test, TEST, "square")]:
         traces += [
-            line(passes, 100 * share, colour, hoverinfo="x+y"),
-            dots(Each(passes[:, None]), Each(100 * share[:, None]), colour, name, size=11, symbol=symbol),
+            line(epochs, 100 * share, colour, hoverinfo="x+y"),
+            dots(Each(epochs[:, None]), Each(100 * share[:, None]), colour, name, size=11, symbol=symbol),
         ]
-    lowest = 100 * min(training[1:].min(), held_out[1:].min())
+    lowest = 100 * min(training[1:].min(), test[1:].min())
     layout = {
-        "xaxis": axis("Passes through the training set", (0, passes[-1] + 0.7)),
+        "xaxis": axis("Epochs: passes through the training set", (0, 1.04 * epochs[-1])),
         "yaxis": axis("Read correctly (%)", (max(lowest - 5, 0), 101 + (100 - lowest) / 50)),
         "legend": {"x": 0.99, "xanchor": "right", "y": 0.03, "yanchor": "bottom"},
     }
-    return Panel("How well it reads", traces, layout, alt=f"It ends at {held_out[-1]:.1%} on held-out digits.")
+    return Panel("How well it reads", traces, layout, alt=f"It ends at {test[-1]:.1%} on the test set.")
 
 
 def confusion_panel(counts: NDArray[np.int_]) -> Panel:
@@ -140,19 +136,19 @@ def confusion_panel(counts: NDArray[np.int_]) -> Panel:
     return Panel("The confusion matrix", traces, layout, alt=f"{np.trace(counts[-1])} lie on the diagonal.")
 
 
-def mistakes_panel(images: Matrix, truth: NDArray[Any], read: Sequence[NDArray[Any]]) -> Panel:
-    """For each frame, the first of the images that were misread."""
+def mistakes_panel(images: NDArray[np.uint8], truth: NDArray[Any], read: NDArray[Any]) -> Panel:
+    """The first of the images that are misread in the last frame, with how they are read in each."""
     columns, rows, side, below = 6, MOST_MISTAKES // 6, images.shape[1], 9
-    wrong = [np.flatnonzero(guesses != truth)[:MOST_MISTAKES] for guesses in read]
-    captions = [[f"{truth[i]} → {guesses[i]}" for i in chosen] for chosen, guesses in zip(wrong, read, strict=True)]
-    row, column = np.divmod(np.arange(MOST_MISTAKES), columns)
+    wrong = np.flatnonzero(read[-1] != truth)
+    shown = wrong[:MOST_MISTAKES]
+    row, column = np.divmod(np.arange(len(shown)), columns)
+    captions = np.array([[f"{truth[i]} → {guesses[i]}" for i in shown] for guesses in read], str)
+    at, right = ((column + 0.5) * (side + 2), row * (side + below) + side + 3), read[:, shown] == truth[shown]
     traces = [
-        picture(
-            Each([shades(sheet(images[chosen], rows, columns, below)) for chosen in wrong]), [[0, PAPER], [1, INK]]
-        ),
-        label((column + 0.5) * (side + 2), row * (side + below) + side + 3, Each(captions), ERROR),
+        picture(shades(sheet(images[shown] / 255, rows, columns, below)), [[0, PAPER], [1, INK]]),
+        label(*at, Each(np.where(right, "", captions).tolist()), ERROR),
+        label(*at, Each(np.where(right, captions, "").tolist()), BEST),
     ]
+    title = f"{len(shown)} of its {len(wrong)}" if len(shown) < len(wrong) else f"Its {len(wrong)}"
     layout = paper(columns * (side + 2), rows * (side + below))
-    return Panel(
-        f"Its mistakes, up to {MOST_MISTAKES}: true → read", traces, layout, alt=", ".join(captions[-1]) or "None."
-    )
+    return Panel(f"{title} final mistakes: true → read", traces, layout, alt=", ".join(captions[-1]) or "None.")

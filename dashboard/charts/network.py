@@ -7,6 +7,7 @@ bias in column 0. A single frame stands for the whole film.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -45,14 +46,15 @@ def unrolled(weights: Sequence[Matrix]) -> Matrix:
     return np.hstack([Theta.reshape(len(Theta), -1) for Theta in weights])
 
 
-def filmed(values: Sequence[Any]) -> Any:
+def filmed(values: Any) -> Any:
     return Each(values) if len(values) > 1 else values[0]
 
 
-def pieces(shapes: Places) -> list[list[int | None]]:
-    """The x and y of one line that draws each row apart. Whole numbers keep a film small."""
-    rows = [np.round(part).astype(int).tolist() for part in (shapes.real, shapes.imag)]
-    return [[value for row in part for value in (*row, None)] or [None] for part in rows]
+def filmed_pieces(shapes: Places, shown: NDArray[np.bool_]) -> list[Any]:
+    """The x and y of one line that draws, in each frame, the rows that are shown. Whole numbers keep a film small."""
+    frames = shown.tolist()
+    parts = ([[*row, None] for row in np.round(part).astype(int).tolist()] for part in (shapes.real, shapes.imag))
+    return [filmed([[*chain.from_iterable(compress(rows, frame))] or [None] for frame in frames]) for rows in parts]
 
 
 @dataclass(frozen=True)
@@ -106,12 +108,11 @@ class Diagram:
         theta = unrolled(weights)
         size = np.digitize(np.abs(theta), large * np.array([0.08, 0.25, 0.55, 1]))
         thinning = min(1, (50 / theta.shape[1]) ** 0.5)  # or a large network would be all ink
-        traces = []
-        for k, (width, opacity) in enumerate(STROKES):
-            for colour, signed in [(MUTED, theta == 0), (NEGATIVE, theta < 0), (POSITIVE, theta > 0)]:
-                if (chosen := signed & (size == k)).any():
-                    x, y = zip(*(pieces(self.ends[frame]) for frame in chosen), strict=True)
-                    traces.append(line(filmed(x), filmed(y), faint(colour, opacity), width=max(0.5, width * thinning)))
+        strokes, traces = 3 * size + np.sign(theta).astype(int) + 1, []
+        for stroke in np.unique(strokes).tolist():
+            (width, opacity), colour = STROKES[stroke // 3], (NEGATIVE, MUTED, POSITIVE)[stroke % 3]
+            x, y = filmed_pieces(self.ends, strokes == stroke)
+            traces.append(line(x, y, faint(colour, opacity), width=max(0.5, width * thinning)))
         return traces
 
     def along_edges(self, share: float) -> Places:
@@ -119,8 +120,8 @@ class Diagram:
 
     def readings(self, weights: Sequence[Matrix]) -> Spec:
         """Nothing to see, but the pointer reads each weight off its edge."""
-        at, values = self.along_edges(0.4), np.round(unrolled(weights), 2).tolist()
-        hover = {"text": weight_names(self.sizes), "hovertemplate": "%{text} = %{customdata}<extra></extra>"}
+        at, values = self.along_edges(0.4), unrolled(weights).clip(-1e30, 1e30).astype(np.float32)
+        hover = {"text": weight_names(self.sizes), "hovertemplate": "%{text} = %{customdata:.2f}<extra></extra>"}
         return trace("scatter", at.real, at.imag, "", mode="none", customdata=filmed(values), **hover)
 
     def clear_places(self) -> Places:
@@ -143,14 +144,14 @@ class Diagram:
 
     def highlight(self, edges: NDArray[np.bool_]) -> Spec:
         """A glow under some edges in each frame."""
-        x, y = zip(*(pieces(self.ends[frame]) for frame in edges), strict=True)
-        return line(filmed(x), filmed(y), faint(INK, 0.12), width=13)
+        x, y = filmed_pieces(self.ends, edges)
+        return line(x, y, faint(INK, 0.12), width=13)
 
     def circles(self, lit: NDArray[np.bool_]) -> list[Spec]:
         """Every unit, with a heavier ring on those that a frame is about."""
         rings = np.concatenate(self.units)[:, None] + self.radius * RING
-        x, y = zip(*(pieces(rings[frame]) for frame in lit), strict=True)
-        return [shapes(rings, MUTED, PAPER), line(filmed(x), filmed(y), INK, width=3)]
+        x, y = filmed_pieces(rings, lit)
+        return [shapes(rings, MUTED, PAPER), line(x, y, INK, width=3)]
 
     def bias_units(self) -> list[Spec]:
         rings = self.biases[:, None] + 26 * RING
@@ -178,7 +179,9 @@ class Diagram:
 
     def tiles(self) -> Spec:
         """A border for each map."""
-        x, y = pieces(np.concatenate(self.units)[:, None] + self.radius * SQUARE)
+        x, y = filmed_pieces(
+            np.concatenate(self.units)[:, None] + self.radius * SQUARE, np.ones((1, sum(self.sizes)), bool)
+        )
         return line(x, y, MUTED, width=1)
 
     def shapes_of_theta(self) -> Spec:
@@ -207,8 +210,7 @@ def words(at: Places, texts: Any, colour: str = INK, *, share: float = 1, where:
     """Text that shrinks with the panel, at a share of the usual size. `texts` may be an `Each`."""
 
     def sized(row: Sequence[str]) -> list[str]:
-        texts = [text or " " for text in row]  # Plotly drops an empty label, and may not bring it back
-        return [text if share == 1 else f"<span style='font-size:{share:.0%}'>{text}</span>" for text in texts]
+        return [text if share == 1 else f"<span style='font-size:{share:.0%}'>{text}</span>" for text in row]
 
     text = Each([sized(row) for row in texts.values]) if isinstance(texts, Each) else sized(texts)
     return label(at.real, at.imag, text, colour, where=where)

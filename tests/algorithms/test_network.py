@@ -1,4 +1,3 @@
-import json
 from itertools import islice
 
 import numpy as np
@@ -168,6 +167,13 @@ def test_a_watcher_is_told_of_every_step():
     assert told == list(zip(range(5), history.cost, strict=True))
 
 
+def test_augmenting_changes_what_is_learnt_from_but_not_what_is_measured():
+    settings = {"solver": "adam", "batch_size": 40, "n_steps": 3, "lam": 0}
+    mirrored = NeuralNetwork(augment=lambda batch, rng: -batch, **settings).fit(X, y)
+    assert np.array_equal(mirrored.theta_, NeuralNetwork(**settings).fit(-X, y).theta_)
+    assert mirrored.cost_ == pytest.approx(mirrored.error(X, y))
+
+
 def test_the_seed_decides_the_run():
     a, b, c = (NeuralNetwork(solver="adam", batch_size=9, n_steps=3, seed=s).fit(X, y).theta_ for s in (1, 1, 2))
     assert np.array_equal(a, b)
@@ -224,6 +230,7 @@ def test_the_wobble_of_mini_batches_is_not_divergence():
         ({"solver": "adam", "batch_size": 0}, "batch_size"),
         ({"solver": "gd", "learning_rate": 0}, "learning_rate"),
         ({"batch_size": 10}, "L-BFGS needs every example"),
+        ({"solver": "gd", "augment": lambda batch, rng: batch}, "augment needs mini-batches"),
         ({"start": XNOR}, "shapes"),
         ({"start": "ones"}, "start"),
     ],
@@ -253,31 +260,29 @@ def test_it_works_in_a_grid_search():
 
 
 @pytest.fixture(scope="module")
-def exercise(answers):
-    """The course's digits, their labels from 1 to 10, its trained weights and its published values."""
+def course_digits(answers):
+    """The course's digits, their labels from 1 to 10, and its trained weights."""
     digits, weights = (np.load(answers / "course" / f"ex3_{name}.npz") for name in ("digits", "weights"))
     small = digits["resize"] @ (digits["images"] / 255) @ digits["resize"].T
-    entries = json.loads((answers / "course/expected.json").read_text(encoding="utf-8"))["entries"]
     return (
         small.transpose(0, 2, 1).reshape(-1, 400),
         np.where(digits["digit"] == 0, 10, digits["digit"]),
         [weights["Theta1"], weights["Theta2"]],
-        {entry["id"]: (entry["value"], entry["tolerance"]) for entry in entries},
     )
 
 
-def test_exercises_3_and_4_with_the_given_weights(exercise):
-    pixels, digit, Theta, key = exercise
+def test_exercises_3_and_4_with_the_given_weights(course_digits, published):
+    pixels, digit, Theta = course_digits
     found = {"ex4.sigmoid_grad_zero": backprop.SIGMOID.slope(backprop.SIGMOID.g(np.zeros(1))).item()}
     for lam in (0, 1, 3):
         model = NeuralNetwork(hidden=25, activation="sigmoid", lam=lam, start=Theta, n_steps=0).fit(pixels, digit)
         found |= {f"ex4.cost_l{lam}": model.cost_, "ex3.nn_accuracy": 100 * model.score(pixels, digit)}
     for name, value in found.items():
-        assert value == pytest.approx(key[name][0], abs=key[name][1]), name
+        assert value == published(name), name
 
 
-def test_exercise_4_training(exercise):
-    pixels, digit, _, key = exercise
+def test_exercise_4_training(course_digits, published):
+    pixels, digit, _ = course_digits
     model = NeuralNetwork(hidden=25, activation="sigmoid", lam=1, n_steps=50).fit(pixels, digit)
-    published, tolerance = key["ex4.train_accuracy"]
-    assert 100 * model.score(pixels, digit) >= published - tolerance
+    accuracy = published("ex4.train_accuracy")
+    assert 100 * model.score(pixels, digit) >= accuracy.expected - accuracy.tolerance

@@ -11,8 +11,8 @@ from mlalgos.network_studies import (
     every_third,
     inputs_from,
     quadratic_terms,
-    snapshots,
 )
+from mlalgos.replay import Replay
 
 
 def test_the_inputs_by_hand():
@@ -44,10 +44,22 @@ def test_the_bug_is_exactly_the_missing_slope():
 
 
 @pytest.mark.parametrize("n_steps", [0, 3, 3000])
-def test_snapshots_run_from_the_start_to_the_end(n_steps):
+def test_a_replay_runs_from_the_start_to_the_end(n_steps):
     with pytest.warns(ConvergenceWarning):
         model = NeuralNetwork(hidden=2, solver="gd", n_steps=n_steps, tol=0).fit([[0], [1]], [0, 1])
-    steps = [each.n_steps_ for each in snapshots(model, 20)]
+    steps = Replay.of(model, 20).steps.tolist()
     assert (steps[0], steps[-1]) == (0, n_steps)
     assert steps == sorted(set(steps))
     assert len(steps) == min(20, n_steps + 1)
+
+
+@pytest.mark.parametrize("labels", [["no", "yes"], [7, 3, 5]])
+def test_each_frame_of_a_replay_is_the_model_at_that_step(labels):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(600, 2)), rng.choice(labels, 600)
+    with pytest.warns(ConvergenceWarning):
+        model = NeuralNetwork(hidden=(4, 3), n_steps=9).fit(X, y)
+    replay = Replay.of(model, 5)
+    errors, accuracies = replay.marks(X, y)
+    assert errors == pytest.approx([model.at(t).error(X, y) for t in replay.steps])
+    assert accuracies.tolist() == [model.at(t).score(X, y) for t in replay.steps]

@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 from functools import wraps
 
@@ -7,7 +8,7 @@ import pytest
 from dashboard.lesson import staging, trials
 from dashboard.sources.digits import shuffled
 from mlalgos import InputError
-from mlalgos.handwriting import shrink, upright
+from mlalgos.handwriting import as_inputs
 from mlalgos.network import NeuralNetwork
 from tests.lessons.helpers import LESSONS, at_frame, open_page, settled, trial_of, visit_of
 from tests.lessons.pen import PLACES, written
@@ -29,10 +30,10 @@ def test_it_reads_96_percent_of_digits_that_it_has_never_seen(seed):
     assert np.bincount(net.truth).tolist() == [100] * 10
 
 
-def test_there_is_an_output_for_each_digit_and_a_frame_for_every_pass():
+def test_there_is_an_output_for_each_digit_and_the_film_runs_from_the_start_to_the_end():
     trial = trial_of(SLUG)
-    assert [T.shape for T in trial.result.net.Theta[-1]] == [(100, 401), (10, 101)]
-    assert len(LESSON.scene(trial).film.values) == 17
+    assert [T.shape for T in trial.result.net.replay.weights()] == [(100, 401), (10, 101)]
+    assert LESSON.scene(trial).film.values[[0, 1, -1]].tolist() == [0, 1, 32]
     assert trial.result.net.accuracy[0] < 0.2
 
 
@@ -49,7 +50,7 @@ def test_without_centring_most_digits_in_a_corner_are_misread():
 
 
 def test_longer_training_helps_two_hidden_units_but_leaves_them_behind_none():
-    X, y = shrink(upright(shuffled(0).table["images"] / 255), 20).reshape(-1, 400), shuffled(0).table["digits"]
+    X, y = as_inputs(shuffled(0).table["images"], 20, black=255), shuffled(0).table["digits"]
     models = (NeuralNetwork(hidden=hidden, activation="relu", lam=1, n_steps=600) for hidden in (2, ()))
     two, none = (model.fit(X[:1000], y[:1000]).score(X[-1000:], y[-1000:]) for model in models)
     brief = trial_of(SLUG, hidden=2, examples=1000, shifts=False)
@@ -67,6 +68,15 @@ def test_the_confusion_matrix_and_the_mistakes_tell_the_same_story():
         assert counts[int(caption[0]), int(caption[-1])] >= mistakes.count(caption)
 
 
+def test_training_needs_little_memory():
+    data, settings = shuffled(0).table, LESSON.preparing(LESSON.defaults)
+    tracemalloc.start()
+    LESSON.prepare(data, **settings)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40e6
+
+
 def test_only_the_settings_of_training_make_it_train_again():
     trainings = []
 
@@ -78,7 +88,7 @@ def test_only_the_settings_of_training_make_it_train_again():
     lesson = replace(LESSON, prepare=counted)
     for changes in [{}, {"strokes": [[1, 2]]}, {"view": "units"}, {"centre": False}, {"lam": 3}, {}]:
         trials.trial(lesson, settled(lesson, {"seed": 77, "examples": 100, "hidden": 2, **changes}))
-    assert trainings == [1, 3]
+    assert trainings == [0.1, 3]
 
 
 def test_training_that_explains_itself_shows_its_explanation():

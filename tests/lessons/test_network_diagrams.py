@@ -88,14 +88,14 @@ def test_differences_err_by_a_power_of_epsilon_until_round_off(way, power):
 @pytest.mark.parametrize("start", ["zero", "equal"])
 @pytest.mark.parametrize("hidden", ["2", "3", "2_2"])
 def test_equal_weights_move_but_stay_equal(start, hidden):
-    models = trial_of("backpropagation", view="train", start=start, hidden=hidden).result.models
-    assert {distinct_units(Theta) for model in models for Theta in model.weights_} == {1}
-    assert models[-1].cost_ < models[0].cost_
+    net = trial_of("backpropagation", view="train", start=start, hidden=hidden).result.net
+    assert {distinct_units(Theta) for frames in net.Theta for Theta in frames} == {1}
+    assert net.J[-1] < net.J[0]
 
 
 def test_the_playground_s_units_learn_features_of_their_own():
     r = trial_of("network_playground").result
-    assert distinct_units(r.models[-1].weights_[0]) == 4
+    assert distinct_units(r.net.weights()[0]) == 4
     assert r.accuracy["test"][0] < 0.75 < 0.95 < r.accuracy["test"][-1]
 
 
@@ -107,14 +107,14 @@ def test_the_penalty_cures_over_fitting():
 
 
 def test_training_for_longer_continues_the_same_run():
-    short, long = (trial_of("network_playground", epochs=epochs).result.models[-1] for epochs in (100, 200))
-    assert np.array_equal(long.at(100).theta_, short.theta_)
+    short, long = (trial_of("network_playground", epochs=epochs).result.J for epochs in (100, 200))
+    assert np.array_equal(long[:101], short)
 
 
 def test_the_start_is_kept_until_another_is_chosen():
     usual, faster, other = (
-        trial_of("network_playground", **changes).result.models[0].theta_
-        for changes in ({}, {"alpha": 1, "batch": 10}, {"start": 2})
+        trial_of("network_playground", **changes).result.net.weights(0)[0]
+        for changes in ({}, {"alpha": 0.3, "batch": 10}, {"start": 2})
     )
     assert np.array_equal(usual, faster)
     assert not np.allclose(usual, other)
@@ -136,7 +136,7 @@ def test_the_start_is_kept_until_another_is_chosen():
         ({"alpha": 30}, "Lower α"),
         ({"alpha": 10, "lam": 100}, "λ = 100"),
         ({"data": "draw", "points": [(-1, (2, 2, 0)), (-2, (7, 7, 3))]}, "untested"),
-        ({"hidden": (), "batch": 1, "epochs": 5000}, "stops at 20,000 updates"),
+        ({"hidden": (), "batch": 1, "epochs": 5000}, "stops at 10,000 updates"),
     ],
 )
 def test_the_outcome_names_what_happened(changes, words):
@@ -155,9 +155,9 @@ def test_guessing_is_not_called_a_fit(changes):
 
 
 def test_one_example_left_over_does_not_jolt_the_cost():
-    r = trial_of("network_playground", noise=20).result
+    r = trial_of("network_playground", noise=20, batch=50, alpha=0.3).result
     assert np.sum(~r.test) == 201
-    assert np.diff(r.models[-1].history_.cost).max() < 0.04
+    assert np.diff(r.J).max() < 0.04
 
 
 def test_hidden_controls_leave_the_maths_alone():
@@ -184,7 +184,7 @@ def test_noise_changes_its_share_of_the_labels_and_nothing_else():
 
 
 def test_the_usual_film_is_small():
-    assert len(trials.run(PLAYGROUND, PLAYGROUND.defaults).encoded) < 600_000
+    assert len(trials.run(PLAYGROUND, PLAYGROUND.defaults).encoded) < 160_000
 
 
 def test_the_compact_controls_change_their_settings():
