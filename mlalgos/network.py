@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mlalgos import backprop
-from mlalgos.arrays import InputError, Matrix, Vector, as_floats, require_choice, require_number
+from mlalgos.arrays import InputError, Matrix, Vector, as_floats, as_matrix, require_choice, require_number
 from mlalgos.backprop import ACTIVATIONS
 from mlalgos.classifier import Classifier, as_labels, encode_labels
 from mlalgos.estimator import Model
@@ -75,6 +75,10 @@ class NeuralNetwork(Model, Classifier):
             raise InputError("y holds a class that fit did not see.")
         return backprop.cross_entropy(z, backprop.targets(matches.argmax(axis=1), len(self.classes_)))
 
+    def _as_examples(self, X: ArrayLike) -> Matrix:
+        require_choice("dtype", self.dtype, ("float64", "float32"))
+        return as_matrix(X, dtype=self.dtype)
+
     def _forward(self, X: ArrayLike) -> tuple[list[Matrix], list[Matrix]]:
         examples = self._like_training(X).astype(self.theta_.dtype, copy=False)
         return backprop.forward(self.weights_, examples, ACTIVATIONS[self.activation_])
@@ -88,7 +92,7 @@ class NeuralNetwork(Model, Classifier):
         self.classes_, codes = encode_labels(y, len(X))
         Y = backprop.targets(codes, len(self.classes_))
         self.sizes_, self.activation_ = (X.shape[1], *layer_sizes(self.hidden), Y.shape[1]), self.activation
-        loop = self._loop(X.astype(self.dtype, copy=False), Y.astype(self.dtype))
+        loop = self._loop(X, Y.astype(self.dtype))
         if self.watch:
             loop = watched(loop, self.watch)
         # Mini-batches and Adam make J wobble, and so can plain descent on a cost that is not convex.
@@ -98,7 +102,6 @@ class NeuralNetwork(Model, Classifier):
     def _check_settings(self) -> None:
         require_choice("activation", self.activation, tuple(ACTIVATIONS))
         require_choice("solver", self.solver, ("lbfgs", *LOOPS))
-        require_choice("dtype", self.dtype, ("float64", "float32"))
         require_number("lam", self.lam, least=0)
         require_number("tol", self.tol, least=0)
         require_number("n_steps", self.n_steps, least=0, whole=True)

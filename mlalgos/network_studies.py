@@ -25,7 +25,10 @@ def inputs_from(X: Matrix, names: Sequence[str]) -> Matrix:
 
 
 def every_third(y: Vector) -> NDArray[np.bool_]:
-    """Which examples to hold out: every third of each class, so no class is missing from the rest."""
+    """Which examples to hold out: every third of each class, so no class is missing from the rest.
+
+    Unlike `splits.stratified_split` it takes a class of one example, as there is while points are being drawn.
+    """
     held_out = np.zeros(len(y), bool)
     for label in np.unique(y):
         held_out[np.flatnonzero(y == label)[2::3]] = True

@@ -33,7 +33,8 @@ def one_after_the_other(objective: Objective, theta: Vector, alpha: float) -> It
         J, gradient = objective(theta)
         yield Step(theta, J, gradient)
         theta = theta.copy()
-        for j in range(len(theta)):
+        theta[0] -= alpha * gradient[0]
+        for j in range(1, len(theta)):
             _, gradient = objective(theta)
             theta[j] -= alpha * gradient[j]
 

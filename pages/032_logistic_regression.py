@@ -8,12 +8,12 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.classes import class_panel, level_line, plane_of, probability_shading
 from dashboard.charts.descent import cost_panel, cost_path
-from dashboard.charts.logistic import sigmoid_panel, term_names
+from dashboard.charts.logistic import sigmoid_panel
 from dashboard.lesson import Choice, Experiment, Formula, Numbers, Slider, Trial, Verdict, log_steps
 from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Fill, Film, Handle, Scene
-from dashboard.text import count, in_units, number, percent, subscript, tex, tex_matrix, weighted_sum
+from dashboard.text import count, in_units, number, percent, subscript, term_names, tex, tex_matrix, weighted_sum
 from mlalgos import PolynomialFeatures, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import polynomial, round_units, with_ones
@@ -116,7 +116,7 @@ def outcome(trial: Trial[Fit]) -> str:
         return result
     if model.separable_ and trial["lam"] == 0:
         return f"{result} With no mistakes and λ = 0, J has no minimum: a longer θ always lowers it. Try λ > 0."
-    if (np.diff(model.history_.cost) > 1e-12).any():
+    if model.history_.overshoots:
         return f"α = {number(trial['alpha'])} overshoots, so J rises on the way. {result} Try a smaller α."
     return f"{result} J is still falling{': try a larger α, or BFGS' * (trial['solver'] == 'gd')}."
 

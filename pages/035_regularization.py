@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from dashboard import navigation
-from dashboard.charts.logistic import term_names
 from dashboard.charts.penalty import boundary_panel, curve_panel, errors_panel, theta_panel
 from dashboard.intake.datasets import AREA
 from dashboard.lesson import Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict
@@ -14,7 +13,7 @@ from dashboard.sources.classes import Classes
 from dashboard.sources.held_out import TASK, Either
 from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Film, Scene
-from dashboard.text import in_units, number, subscript, tex, weighted_sum
+from dashboard.text import in_units, number, subscript, term_names, tex, weighted_sum
 from mlalgos import InputError, PolynomialFeatures, linear, logistic, logistic_paths, paths
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import with_ones
@@ -235,7 +234,7 @@ LESSON = Lesson(
     slip="The penalty starts at θ₁. Penalising θ₀ too would only drag θᵀx towards 0 everywhere, which makes "
     "nothing smoother.",
     code=lambda t: (
-        [linear.cost, linear.penalty, linear.gradient]
+        [linear.cost_and_gradient, linear.penalty]
         if t["task"] == "linear"
         else [logistic.cost_from, logistic.gradient_from]
     ),

@@ -1,4 +1,4 @@
-"""Pictures of logistic regression: the sigmoid, h along one feature, and the terms of θᵀx."""
+"""Pictures of logistic regression: the sigmoid, h along one feature, and its cost."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from dashboard.charts.marks import axis, dots, line, span
 from dashboard.charts.palette import CLASSES, COST, ERROR, INK, MARKERS, MODEL, MUTED, faint
 from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Handle, Panel, Spec
-from dashboard.text import number, subscript, superscript
+from dashboard.text import number
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import with_ones
 from mlalgos.landscape import bends_down
@@ -20,16 +20,6 @@ from mlalgos.outlier import Rule
 from mlalgos.steps import History
 
 Z_REACH = 8.0
-
-
-def term_names(terms: Sequence[tuple[int, ...]]) -> list[str]:
-    """The term (0, 0, 1) is x₁²x₂. A lone feature is plain x."""
-    several = any(any(term) for term in terms)
-
-    def factor(j: int, power: int) -> str:
-        return "x" + subscript(j + 1) * several + superscript(power) * (power > 1)
-
-    return ["".join(factor(j, term.count(j)) for j in sorted(set(term))) for term in terms]
 
 
 def upright(x: Vector, colour: str) -> Spec:

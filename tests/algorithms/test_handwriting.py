@@ -6,7 +6,7 @@ from scipy import ndimage
 from sklearn import metrics
 
 from mlalgos.confusion import confusion_matrix
-from mlalgos.handwriting import PEN, as_drawn, crop_and_centre, shrink, upright, with_shifts
+from mlalgos.handwriting import PEN, as_drawn, crop_and_centre, shifted, shrink, upright
 
 HOOK = np.array([0, 0, 10, 0, 4, 16])
 
@@ -53,8 +53,9 @@ def test_shrinking_averages_what_each_pixel_covers():
 
 def test_shifts_move_one_pixel_each_way_and_do_not_wrap_round():
     image = np.arange(1.0, 10).reshape(1, 3, 3)
-    for copy, move in zip(with_shifts(image), [(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)], strict=True):
-        assert np.array_equal(copy, ndimage.shift(image[0], move, order=0))
+    copies = shifted(np.tile(image.ravel(), (50, 1)), np.random.default_rng(0))
+    moves = [(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]
+    assert set(map(tuple, copies)) == {tuple(ndimage.shift(image[0], move, order=0).ravel()) for move in moves}
 
 
 def test_the_confusion_matrix_matches_scikit_learn():

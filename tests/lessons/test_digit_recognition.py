@@ -74,7 +74,7 @@ def test_training_needs_little_memory():
     LESSON.prepare(data, **settings)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 40e6
+    assert peak < 33e6
 
 
 def test_only_the_settings_of_training_make_it_train_again():

@@ -136,7 +136,7 @@ def test_the_start_is_kept_until_another_is_chosen():
         ({"alpha": 30}, "Lower α"),
         ({"alpha": 10, "lam": 100}, "λ = 100"),
         ({"data": "draw", "points": [(-1, (2, 2, 0)), (-2, (7, 7, 3))]}, "untested"),
-        ({"hidden": (), "batch": 1, "epochs": 5000}, "stops at 10,000 updates"),
+        ({"hidden": (), "batch": 1, "alpha": 0.3, "epochs": 5000}, "stops at 10,000 updates"),
     ],
 )
 def test_the_outcome_names_what_happened(changes, words):
