@@ -116,8 +116,8 @@ def outcome(trial: Trial[Fit]) -> str:
         return result
     if model.separable_ and trial["lam"] == 0:
         return f"{result} With no mistakes and λ = 0, J has no minimum: a longer θ always lowers it. Try λ > 0."
-    if model.history_.overshoots:
-        return f"α = {number(trial['alpha'])} overshoots, so J rises on the way. {result} Try a smaller α."
+    if trial["solver"] == "gd" and model.history_.overshoots:
+        return f"α = {number(trial['alpha'])} overshoots the bottom of J. {result} Try a smaller α."
     return f"{result} J is still falling{': try a larger α, or BFGS' * (trial['solver'] == 'gd')}."
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import ceil, inf
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -50,6 +50,10 @@ class Training:
         return int(self.net.steps[frame]) * ceil(np.sum(~self.test) / self.batch)
 
 
+def batches(m: float, batch: str) -> int:
+    return 1 if batch == "all" else ceil(m / int(batch))
+
+
 def train(
     data: pd.DataFrame,
     inputs: tuple[str, ...],
@@ -58,7 +62,7 @@ def train(
     solver: str,
     alpha: float,
     lam: float,
-    batch: float,
+    batch: str,
     start: int,
     epochs: int,
     report: Callable[[float, str], None] = lambda share, words: None,
@@ -66,7 +70,7 @@ def train(
     X, y = data.to_numpy()[:, :2], data.to_numpy()[:, 2]
     test = every_third(y)
     scaler, m = Scaler().fit(X[~test]), int(np.sum(~test))
-    size = ceil(m / ceil(m / min(batch, m)))  # the largest batch, once they are made even
+    size = ceil(m / batches(m, batch))  # the largest batch, once they are made even
     n_steps = min(epochs, MAX_UPDATES // ceil(m / size))
     model = NeuralNetwork(
         hidden=hidden,
@@ -95,8 +99,9 @@ def run(training: Training) -> Training:
 def is_quick(s: Settings) -> bool:
     """Each batch pays for its layers, and each example for its units. Mini-batches add a pass to measure J."""
     m = 2 / 3 * min(s["rows"], MAX_ROWS)
-    batches, passes = (1, 1) if s["batch"] >= m else (1 + ceil(m / s["batch"]), 2)
-    return s["epochs"] * (batches * (len(s["hidden"]) + 2) + passes * m * (sum(s["hidden"]) + 4) / 2000) <= QUICK
+    updates = batches(m, s["batch"])
+    calls, passes = (1, 1) if updates == 1 else (1 + updates, 2)
+    return s["epochs"] * (calls * (len(s["hidden"]) + 2) + passes * m * (sum(s["hidden"]) + 4) / 2000) <= QUICK
 
 
 def numbers(r: Training) -> dict[str, float]:
@@ -281,7 +286,7 @@ LESSON = SlowLesson(
         ),
         NumberMenu("alpha", "Rate α", 1, log_steps(0.001, 30, (1, 3)), row=3),
         NumberMenu("lam", "Penalty λ", 0, [0, *log_steps(0.01, 100, (1, 3))]),
-        NumberMenu("batch", "Batch size", inf, (1, 5, 10, 20, 50, 100, inf)),
+        Menu("batch", "Batch size", "all", {size: size for size in ("1", "5", "10", "20", "50", "100", "all")}),
         NumberMenu(
             "start",
             "Start",

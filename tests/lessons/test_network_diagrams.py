@@ -114,7 +114,7 @@ def test_training_for_longer_continues_the_same_run():
 def test_the_start_is_kept_until_another_is_chosen():
     usual, faster, other = (
         trial_of("network_playground", **changes).result.net.weights(0)[0]
-        for changes in ({}, {"alpha": 0.3, "batch": 10}, {"start": 2})
+        for changes in ({}, {"alpha": 0.3, "batch": "10"}, {"start": 2})
     )
     assert np.array_equal(usual, faster)
     assert not np.allclose(usual, other)
@@ -136,7 +136,7 @@ def test_the_start_is_kept_until_another_is_chosen():
         ({"alpha": 30}, "Lower α"),
         ({"alpha": 10, "lam": 100}, "λ = 100"),
         ({"data": "draw", "points": [(-1, (2, 2, 0)), (-2, (7, 7, 3))]}, "untested"),
-        ({"hidden": (), "batch": 1, "alpha": 0.3, "epochs": 5000}, "stops at 10,000 updates"),
+        ({"hidden": (), "batch": "1", "alpha": 0.3, "epochs": 5000}, "stops at 10,000 updates"),
     ],
 )
 def test_the_outcome_names_what_happened(changes, words):
@@ -155,7 +155,7 @@ def test_guessing_is_not_called_a_fit(changes):
 
 
 def test_one_example_left_over_does_not_jolt_the_cost():
-    r = trial_of("network_playground", noise=20, batch=50, alpha=0.3).result
+    r = trial_of("network_playground", noise=20, batch="50", alpha=0.3).result
     assert np.sum(~r.test) == 201
     assert np.diff(r.J).max() < 0.04
 
