@@ -1,12 +1,13 @@
 """Redrawing a photo in K colours. Pixels are rows × columns × (red, green, blue), from 0 to 255."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlalgos.arrays import InputError, Matrix, Vector
-from mlalgos.kmeans import Labels, cost
+from mlalgos.kmeans import KMeans, Labels, cost, nearest, random_starts
 
 
 class Histogram(NamedTuple):
@@ -17,6 +18,14 @@ class Histogram(NamedTuple):
     pools: Labels  # which pool each pixel is in
     blur: float  # the mean squared distance from a pixel to its pool's mean
     levels: int  # of red, of green and of blue
+
+
+class Redrawn(NamedTuple):
+    """A photo as a file of K colours would hold it."""
+
+    palette: NDArray[np.uint8]
+    labels: NDArray[np.uint8]  # of each pool
+    cost: float
 
 
 def colour_histogram(pixels: NDArray[np.uint8], bits: int = 6) -> Histogram:
@@ -36,9 +45,19 @@ def colour_histogram(pixels: NDArray[np.uint8], bits: int = 6) -> Histogram:
     return Histogram(colours, counts[used].astype(float), pools, max(squares / len(codes), 0.0), 2**bits)
 
 
-def pixel_cost(histogram: Histogram, labels: Labels, palette: Matrix) -> float:
-    """J over every pixel, when each pool takes the colour of its label: the pools' J, plus the spread in them."""
-    return cost(histogram.colours, labels, palette, histogram.counts) + histogram.blur
+def learnt_palettes(histogram: Histogram, sizes: Sequence[int], seed: int = 0) -> list[Matrix]:
+    """The centroids that k-means finds for each K. Each run starts from the first K of one k-means++ start."""
+    X, weights = histogram.colours, histogram.counts
+    (start,) = random_starts(X, max(sizes), restarts=1, seed=seed, weights=weights)
+    return [KMeans(k=K, start=start[:K], tol=3e-3).fit(X, weights=weights).centroids_ for K in sizes]
+
+
+def redrawn(histogram: Histogram, colours: Matrix) -> Redrawn:
+    """Each pool takes the nearest of up to 256 colours. J over every pixel is the pools' J, plus the spread in them."""
+    palette = colours.round()
+    (labels,), _ = nearest(histogram.colours, palette[None])
+    J = cost(histogram.colours, labels, palette, histogram.counts) + histogram.blur
+    return Redrawn(palette.astype(np.uint8), labels.astype(np.uint8), J)
 
 
 def even_palette(bits: int) -> Matrix:

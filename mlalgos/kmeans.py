@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from mlalgos.arrays import InputError, Matrix, Vector, as_floats, as_matrix, require_choice, require_number
 from mlalgos.estimator import Model
 from mlalgos.features import centre
-from mlalgos.steps import History
+from mlalgos.steps import History, Status
 
 Labels: TypeAlias = NDArray[np.integer[Any]]
 
@@ -59,17 +59,18 @@ def move(X: Matrix, labels: Labels, K: int, weights: Vector | None = None) -> Ma
         shares = members.astype(float) if weights is None else members * weights[rows]
         sums += shares @ X[rows]
         sizes += shares @ np.ones(shares.shape[1])
-    centroids = (sums / np.where(sizes, sizes, 1)[:, None]).reshape(runs, K, n)
-    for run, k in (divmod(empty, K) for empty in np.flatnonzero(sizes == 0)):
-        taken = (sizes.reshape(runs, K)[run] > 0) | (np.arange(K) < k)
+    empty = (sizes == 0).reshape(runs, K)
+    centroids = sums.reshape(runs, K, n) / (sizes.reshape(runs, K) + empty)[..., None]
+    for run, k in zip(*empty.nonzero(), strict=True):
+        taken = ~empty[run] | (np.arange(K) < k)
         centroids[run, k] = X[nearest(X, centroids[run, taken][None], exact=True)[1].argmax()]
     return centroids
 
 
 def cost(X: Matrix, labels: Labels, centroids: Matrix, weights: Vector | None = None) -> float:
     """One run's J = 1/m Σ ‖x⁽ⁱ⁾ − μ_c⁽ⁱ⁾‖², which the course calls the distortion."""
-    gaps = X - centroids[labels]
-    return float(np.average(np.einsum("ij,ij->i", gaps, gaps), weights=weights))
+    gaps = X - centroids.take(labels, axis=0)
+    return float(np.vdot(gaps, gaps) / len(X) if weights is None else (weights @ gaps**2).sum() / weights.sum())
 
 
 def lloyd(X: Matrix, centroids: Matrix, weights: Vector | None = None, tol: float = 0.0) -> Iterator[Round]:
@@ -94,7 +95,7 @@ def lloyd(X: Matrix, centroids: Matrix, weights: Vector | None = None, tol: floa
 
 def blocks(m: int, width: int) -> Iterator[slice]:
     """m rows in stretches of about BLOCK numbers, where each row needs `width`."""
-    rows = max(BLOCK // width, 256)
+    rows = max(BLOCK // width, 4096)
     return (slice(start, start + rows) for start in range(0, m, rows))
 
 
@@ -135,6 +136,23 @@ def spread_examples(X: Matrix, K: int, runs: int, rng: np.random.Generator, weig
 STARTS = {"k-means++": spread_examples, "examples": random_examples}
 
 
+def batches(X: Matrix, K: int, runs: int) -> list[range]:
+    """As many runs at a time as take a few megabytes."""
+    most = max(4 * BLOCK // (K * max(X.shape)), 1)
+    return [range(done, min(done + most, runs)) for done in range(0, runs, most)]
+
+
+def random_starts(
+    X: Matrix, K: int, restarts: int, seed: int, way: str = "k-means++", weights: Vector | None = None
+) -> Matrix:
+    """K centroids for each restart."""
+    require_choice("start", way, tuple(STARTS))
+    require_number("restarts", restarts, least=1, whole=True)
+    require_number("seed", seed, least=0, whole=True)
+    rng = np.random.default_rng(seed)
+    return np.concatenate([STARTS[way](X, K, len(runs), rng, weights) for runs in batches(X, K, restarts)])
+
+
 def distinct(X: Matrix, most: int) -> int:
     """How many different rows X has, counting no further than `most`."""
     seen = set()
@@ -145,11 +163,17 @@ def distinct(X: Matrix, most: int) -> int:
     return len(seen)
 
 
+def require_distinct(X: Matrix, K: int) -> None:
+    """Refuse more clusters than there are different examples."""
+    if (found := distinct(X, K)) < K:
+        raise InputError(f"K = {K} needs at least {K} different examples, and these data have {found}.")
+
+
 @dataclass(kw_only=True, eq=False)
 class KMeans(Model):
     """Finds k centroids with a low J. It runs from `restarts` random starts, and keeps the best.
 
-    `start` is "k-means++", or "examples" as in the course, or the k centroids of a single run.
+    `start` is "k-means++", or "examples" as in the course, or the k centroids of a run, or a stack of those.
     A step is a move and the assignment after it, and `history_` holds the best run's.
     """
 
@@ -159,7 +183,7 @@ class KMeans(Model):
     restarts: int = 10
     start: str | ArrayLike = "k-means++"
     n_steps: int = 1000
-    tol: float = 1e-6
+    tol: float = 1e-4
     seed: int = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None, weights: ArrayLike | None = None) -> Self:
@@ -179,7 +203,7 @@ class KMeans(Model):
     def predict(self, X: ArrayLike) -> Labels:
         """The nearest centroid to each row of X, counting from 0."""
         offsets = self._like_training(X) - self._origin
-        return nearest(offsets, self.centroids_[None] - self._origin, self._tight)[0][0].astype(int)
+        return nearest(offsets, self.centroids_[None] - self._origin, self.tight_)[0][0].astype(int)
 
     def score(self, X: ArrayLike, y: ArrayLike | None = None) -> float:
         """−J on these examples, so that higher is better."""
@@ -196,71 +220,54 @@ class KMeans(Model):
         self._check(X)
         X, self._origin = centre(X)  # so that points at 1.7e9 and 1.7e9 + 1 are still 1 apart
         X = np.asfortranarray(X)
-        ends, costs, lowest = [], [], np.inf
-        for starts in self._starts(X):
-            trail, last, J = [], starts.copy(), np.empty(len(starts))
-            labels, finished = np.empty((len(starts), len(X)), np.int32), np.empty(len(starts), bool)
-            for t, now in enumerate(islice(lloyd(X, starts, self._weights, self.tol), self.n_steps + 1)):
-                trail.append(now._replace(labels=now.labels[:0].copy()))
-                if len(done := now.runs[ending := now.finished | (t == self.n_steps)]):
-                    last[done], labels[done] = now.centroids[ending], now.labels[ending]
-                    J[done], finished[done] = now.cost[ending], now.finished[ending]
-            if J[best := int(J.argmin())] < lowest:
-                lowest, self.labels_ = J[best], labels[best].astype(int)
-                history = self._history(trail, best, finished[best])
-            ends.append(last + self._origin)
-            costs.append(J)
-        self.restart_centroids_, self.restart_costs_ = np.concatenate(ends), np.concatenate(costs)
-        self._tight = bool(lowest <= TIGHT * np.vdot(X.T, X.T) / len(X))
+        starts, lowest = self._starts(X), np.inf
+        ends, J = np.empty(starts.shape), np.empty(len(starts))
+        for batch in map(np.array, batches(X, self.k, len(starts))):
+            trail = []
+            for t, now in enumerate(islice(lloyd(X, starts[batch], self._weights, self.tol), self.n_steps + 1)):
+                runs, best = batch[now.runs], now.cost.argmin()  # J only falls, so the best run leads when it ends
+                trail.append((runs, now.centroids, now.cost))
+                ends[runs], J[runs] = now.centroids, now.cost
+                if (now.finished[best] or t == self.n_steps) and now.cost[best] < lowest:
+                    lowest, self.labels_ = now.cost[best], now.labels[best].astype(int)
+                    winner = trail, runs[best], bool(now.finished[best])
+        history = self._history(*winner)
+        self.restart_centroids_, self.restart_costs_ = ends + self._origin, J
+        self.tight_ = bool(lowest <= TIGHT * np.vdot(X.T, X.T) / len(X))
         return history, "" if history.status == "converged" else "Take more steps, or raise tol."
 
     def _check(self, X: Matrix) -> None:
-        for name, least in [("k", 1), ("restarts", 1), ("n_steps", 0), ("seed", 0)]:
-            require_number(name, getattr(self, name), least=least, whole=True)
+        require_number("k", self.k, least=1, whole=True)
+        require_number("n_steps", self.n_steps, least=0, whole=True)
         require_number("tol", self.tol, least=0)
         if self._weights is not None and (len(self._weights) != len(X) or self._weights.min() <= 0):
             raise InputError(f"weights must be {len(X)} positive numbers, one for each row of X.")
-        if (found := distinct(X, self.k)) < self.k:
-            raise InputError(f"K = {self.k} needs at least {self.k} different examples, and these data have {found}.")
+        require_distinct(X, self.k)
 
-    def _starts(self, X: Matrix) -> Iterator[Matrix]:
-        """The starting centroids, in batches that are run together."""
+    def _starts(self, X: Matrix) -> Matrix:
         if isinstance(self.start, str):
-            require_choice("start", self.start, tuple(STARTS))
-            rng, batch = np.random.default_rng(self.seed), max(4 * BLOCK // (self.k * max(X.shape)), 1)
-            for done in range(0, self.restarts, batch):
-                yield STARTS[self.start](X, self.k, min(batch, self.restarts - done), rng, self._weights)
-        elif (given := as_matrix(self.start, "start")).shape == (self.k, X.shape[1]):
-            yield given[None] - self._origin
-        else:
-            raise InputError(f"start must be k × n, which is {self.k} × {X.shape[1]}, but its shape is {given.shape}.")
+            return random_starts(X, self.k, self.restarts, self.seed, self.start, self._weights)
+        given, n = as_floats(self.start, "start"), X.shape[1]
+        if given.shape[-2:] != (self.k, n) and (given.shape, n) != ((self.k,), 1):
+            raise InputError(f"start must be k × n, which is {self.k} × {n}, but its shape is {given.shape}.")
+        return given.reshape(-1, self.k, n) - self._origin
 
-    def _history(self, trail: list[Round], run: int, finished: bool) -> History:
+    def _history(self, trail: list[tuple[Labels, Matrix, Vector]], run: int, finished: bool) -> History:
         """One run's steps out of a batch's. K-means has no use for a gradient, so that is left empty."""
-        places = [(now, i) for now in trail if (i := now.runs.searchsorted(run)) < len(now.runs) and now.runs[i] == run]
-        path, J = np.array([now.centroids[i] for now, i in places]), np.array([now.cost[i] for now, i in places])
-        steps = np.arange(len(J))
-        return History(steps, path + self._origin, J, np.empty((len(J), 0)), "converged" if finished else "unconverged")
+        runs, centroids, J = zip(*trail, strict=True)
+        places = [i for going in runs if (i := going.searchsorted(run)) < len(going) and going[i] == run]
+        path, costs = (np.array([step[i] for step, i in zip(each, places, strict=False)]) for each in (centroids, J))
+        status: Status = "converged" if finished else "unconverged"
+        return History(np.arange(len(path)), path + self._origin, costs, np.empty((len(path), 0)), status)
 
 
-def elbow(X: ArrayLike, most: int = 10, **settings: Any) -> list[KMeans]:
-    """A fit for each K from 1 to `most`, or to the number of different examples. `settings` go to KMeans."""
-    require_number("most", most, least=1, whole=True)
-    return [KMeans(k=k, **settings).fit(X) for k in range(1, distinct(as_matrix(X), most) + 1)]
+def elbow(X: ArrayLike, most: int = 10, restarts: int = 10, seed: int = 0, **settings: Any) -> list[KMeans]:
+    """A fit for each K from 1 to `most`, or to the number of different examples. `settings` go to KMeans.
 
-
-def sharpest_bend(costs: Vector) -> tuple[int, float]:
-    """Of J for K = 1, 2, …: the K where the fall in log J slows most, and how many times slower it gets.
-
-    A fall counts as no smaller than any after it, so that one poor fit does not pass for an elbow.
+    K-means++ picks its centroids one by one, so the first K of a start are a start for K clusters.
     """
-    falls = -np.diff(np.log(np.maximum(costs, 1e-12 * costs[0] + 1e-300)))
-    if len(falls) < 2:
-        return 1, 1.0
-    ratios = falls[:-1] / np.maximum(np.maximum.accumulate(falls[::-1])[::-1][1:], 0.01)
-    return int(ratios.argmax()) + 2, float(ratios.max())
-
-
-def purity(counts: NDArray[np.int_]) -> float:
-    """The share of examples that are of their cluster's commonest class. `counts` has a column for each cluster."""
-    return float(counts.max(axis=0).sum() / counts.sum())
+    require_number("most", most, least=1, whole=True)
+    centred, origin = centre(as_matrix(X))
+    starts = origin + random_starts(centred, distinct(centred, most), restarts, seed)
+    fits = (KMeans(k=K, start=starts[:, :K] if K > 1 else starts[0, :1], **settings) for K in range(1, most + 1))
+    return [model.fit(X) for model in islice(fits, starts.shape[1])]

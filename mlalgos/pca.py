@@ -7,9 +7,17 @@ from numpy.typing import ArrayLike
 
 from mlalgos.arrays import InputError, Matrix, Vector, as_matrix
 from mlalgos.estimator import Transformer
-from mlalgos.features import centre
+from mlalgos.features import Scaler, centre
 
 FAINT = 1e-9  # a variance this far below the first has lost half its digits in Σ
+
+
+def normaliser(X: Matrix, scale: bool) -> Scaler:
+    """What subtracts each feature's mean and, with `scale`, divides by its standard deviation."""
+    scaler = Scaler().fit(X)
+    if not scale:
+        scaler.scale_ = np.ones(X.shape[1])
+    return scaler
 
 
 def covariance(X: Matrix) -> Matrix:

@@ -9,85 +9,83 @@ from numpy.typing import NDArray
 
 from dashboard import navigation
 from dashboard.charts import clusters
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Settings, Slider, Sweep, Toggle, Trial, Verdict
+from dashboard.lesson import Choice, Experiment, Formula, Settings, Slider, Sweep, Toggle, Trial, Verdict
 from dashboard.lesson.controls import Seed
+from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.unlabelled import WithCentroids
 from dashboard.stage import Each, Film, Points, Scene
 from dashboard.text import count, exact, number, percent, plus, subscript, tex
 from dashboard.widgets.buttons import Again, Placed
 from mlalgos import Scaler
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.confusion import confusion_matrix
-from mlalgos.kmeans import KMeans, assign, cost, distinct, elbow, lloyd, move, purity, random_examples, sharpest_bend
-from mlalgos.pca import PCA
+from mlalgos.cluster_studies import Clustering, class_counts, endings, half_steps, purity, share_at_best, sharpest_bend
+from mlalgos.kmeans import KMeans, assign, cost, distinct, elbow, lloyd, move, random_examples, require_distinct
+from mlalgos.pca import PCA, normaliser
 
-MAX_ROUNDS, MOST_SHOWN, WORK = 30, 20, 1.5e6
+MAX_MOVES, MOST_ENDINGS, MOST_MAPPED, WORK = 30, 20, 500, 7e5
 CLEAR = 2.5  # an elbow is clear if J falls this many times faster before it than anywhere after
 
 
 @dataclass
+class Examples:
+    X: Matrix  # as k-means sees them
+    scaler: Scaler
+    classes: NDArray[np.int_]
+    flat: PCA | None  # for drawing more than two features
+
+
+@dataclass
 class Fit:
-    scaler: Scaler  # from the data's units to those that k-means sees
-    centroids: list[Matrix]  # in each frame
-    labels: NDArray[np.int8]  # in each frame; −1 before the first assignment
-    J: Vector  # in each frame
-    counts: list[NDArray[np.int_]]  # in each frame, known classes × clusters
+    examples: Examples
+    centroids: Sequence[Matrix]  # in each frame, and so are the next three
+    labels: NDArray[np.int8]
+    J: Vector
+    counts: list[NDArray[np.int_]]
     ends: Vector  # J at the end of each start
     shown: list[int]  # in the restarts view, the start that each frame shows
-    converged: bool
+    finished: bool
 
 
-def scaler_for(X: Matrix, scale: bool) -> Scaler:
-    scaler = Scaler().fit(X)
-    scaler.scale_ = scaler.scale_ if scale else np.ones(X.shape[1])
-    return scaler
+def prepare(data: pd.DataFrame, scale: bool) -> Examples:
+    values = data.to_numpy(float)
+    scaler = normaliser(values[:, :-1], scale)
+    X = np.ascontiguousarray(scaler.transform(values[:, :-1]))
+    return Examples(X, scaler, values[:, -1].astype(int), PCA(k=2).fit(X) if X.shape[1] > 2 else None)
 
 
-def starts_for(X: Matrix, k: int, placed: Sequence[float], seed: int, attempt: int) -> Matrix:
+def starts_for(X: Matrix, k: int, seed: int, attempt: int, placed: Matrix) -> Matrix:
     """Random examples, less any that the learner has replaced."""
-    starts = random_examples(X, min(k, len(X)), 1, np.random.default_rng([seed, attempt]))[0]
+    starts = random_examples(X, k, 1, np.random.default_rng([seed, attempt]))[0]
     if X.shape[1] == 2:
-        own = np.reshape(placed[: len(placed) // 2 * 2], (-1, 2))[:k]
-        starts[: len(own)] = own
+        starts[: len(placed)] = placed[: len(starts)]
     return starts
 
 
+def in_pairs(placed: Sequence[float]) -> Matrix:
+    return np.reshape(placed[: len(placed) // 2 * 2], (-1, 2))
+
+
 def run(
-    data: pd.DataFrame,
-    view: str,
-    k: int,
-    restarts: int,
-    scale: bool,
-    placed: Sequence[float],
-    seed: int,
-    attempt: int,
-    **_: str,
+    examples: Examples, view: str, k: int, restarts: int, placed: Sequence[float], seed: int, attempt: int, **_: str
 ) -> Fit:
-    raw, known = data.to_numpy(float)[:, :-1], data.to_numpy()[:, -1].astype(int)
-    scaler = scaler_for(raw, scale)
-    X, work = scaler.transform(raw), len(raw) * (1 + raw.shape[1] / 20)
-    shown: list[int] = []
+    X, ends, shown, finished = examples.X, np.empty(0), {}, True
+    affordable = WORK / (len(X) * (1 + X.shape[1] / 30))  # centroids, over all the starts
     if view == "elbow":
-        models = elbow(X, 10, restarts=int(np.clip(WORK / (55 * work), 2, 10)), seed=seed + attempt)
-        model, frames = models[-1], [(each.centroids_, each.labels_) for each in models]
+        models = elbow(X, 10, restarts=int(np.clip(affordable / 200, 2, 10)), seed=seed + attempt)
+        frames = [Clustering(m.centroids_, m.labels_, cost(X, m.labels_, m.centroids_)) for m in models]
+        ends = models[-1].restart_costs_
     elif view == "restarts":
-        restarts = int(np.clip(WORK / (k * work), 1, restarts))
+        restarts = int(np.clip(affordable / k, 1, restarts))
         model = KMeans(k=k, start="examples", restarts=restarts, tol=0, seed=seed + attempt).fit(X)
-        different = np.unique(np.round(model.restart_costs_ / (X.var(axis=0).sum()), 9), return_index=True)[1][::-1]
-        shown = different[np.unique(np.linspace(0, len(different) - 1, MOST_SHOWN).round().astype(int))].tolist()
-        ends = (KMeans(k=k, start=mu, n_steps=1).fit(X) for mu in model.restart_centroids_[shown])
-        frames = [(end.centroids_, end.labels_) for end in ends]
+        shown, ends = endings(X, model, MOST_ENDINGS), model.restart_costs_
+        frames = list(shown.values())
     else:
-        start = scaler.transform(starts_for(raw, k, placed, seed, attempt))
-        model = KMeans(k=k, start=start, n_steps=MAX_ROUNDS, tol=0).fit(X)
-        frames, labels = [], np.full(len(X), -1)
-        for t, mu in enumerate(model.history_.theta):
-            frames += [(mu, labels), (mu, labels := model.at(t).predict(X))]  # just moved, and then assigned
-    J = np.array([cost(X, c, mu) if c[0] >= 0 else np.nan for mu, c in frames])
-    tallies = (confusion_matrix(known[both], c[both], 10) for _, c in frames for both in [(known >= 0) & (c >= 0)])
-    counts = [tally[: known.max() + 1, : len(mu)] for tally, (mu, _) in zip(tallies, frames, strict=True)]
-    centroids, every = [mu for mu, _ in frames], np.array([c for _, c in frames], np.int8)
-    return Fit(scaler, centroids, every, J, counts, model.restart_costs_, shown, model.status_ == "converged")
+        require_distinct(X, k)
+        own = (in_pairs(placed) - examples.scaler.mean_[:2]) / examples.scaler.scale_[:2]
+        frames, finished = half_steps(X, starts_for(X, k, seed, attempt, own), MAX_MOVES)
+    centroids, labels, J = zip(*frames, strict=True)
+    counts = [class_counts(examples.classes, c, len(mu)) for mu, c, _ in frames]
+    return Fit(examples, centroids, np.array(labels, np.int8), np.array(J), counts, ends, list(shown), finished)
 
 
 def numbers(r: Fit) -> dict[str, float]:
@@ -97,18 +95,16 @@ def numbers(r: Fit) -> dict[str, float]:
 
 def scene(trial: Trial[Fit]) -> Scene:
     r, data, view, n = trial.result, trial.data, trial["view"], len(trial.data.features)
-    raw, steps = data.table.to_numpy(float)[:, :-1], view == "steps"
+    X, scaler, flat, steps = r.examples.X, r.examples.scaler, r.examples.flat, view == "steps"
     note = "Distances are measured after dividing each feature by its standard deviation" * trial["scale"]
-    if n == 2:
+    if not flat:
         rows = data.table.index.get_indexer(data.drawn.index)
-        places, centroids = raw[rows], [r.scaler.inverse_transform(mu) for mu in r.centroids]
-        layout = clusters.true_to_scale(data.features, np.vstack([data.extent[:, :2], centroids[0]]), r.scaler.scale_)
-        note = note and f"{note}: {' and '.join(number(s, 3) for s in r.scaler.scale_)}."
+        places, centroids = data.drawn.to_numpy()[:, :2], [mu * scaler.scale_ + scaler.mean_ for mu in r.centroids]
+        layout = clusters.true_to_scale(data.features, np.vstack([data.extent[:, :2], centroids[0]]), scaler.scale_)
+        note = note and f"{note}: {' and '.join(number(s, 3) for s in scaler.scale_)}."
     else:
-        rows = np.unique(np.linspace(0, len(raw) - 1, 500).astype(int))
-        X = r.scaler.transform(raw[rows])
-        flat = PCA(k=2).fit(X)
-        places, centroids = flat.transform(X), [flat.transform(mu) for mu in r.centroids]
+        rows = np.unique(np.linspace(0, len(X) - 1, MOST_MAPPED).astype(int))
+        places, centroids = flat.transform(X)[rows], [flat.transform(mu) for mu in r.centroids]
         layout = clusters.true_to_scale(["z₁", "z₂"], places)
         note += f"{'. ' * bool(note)}K-means uses all {n:,} features. The chart flattens {len(rows)} examples by PCA."
     placing = steps and trial["touch"] == "centroids"
@@ -122,7 +118,7 @@ def scene(trial: Trial[Fit]) -> Scene:
     outcome: str | Each
     if steps:
         side, film = clusters.steps_panel(r.J[1:]), Film("Step", np.arange(len(r.J)), seconds=0.7 * len(r.J))
-        outcome, working = Each([step_story(r, t) for t in range(len(r.J))]), arithmetic(r, raw, rows[worked])
+        outcome, working = Each([step_story(r, t) for t in range(len(r.J))]), arithmetic(trial, rows[worked])
     elif view == "restarts":
         side, film = clusters.restarts_panel(r.ends, r.shown), Film("Ending", np.arange(len(r.J)) + 1, seconds=8)
         outcome, working = restart_story(r), [f"Start {s + 1} ends at J = {number(r.ends[s])}." for s in r.shown]
@@ -137,7 +133,7 @@ def scene(trial: Trial[Fit]) -> Scene:
         panels.append(clusters.comparison_panel(r.counts, data.classes[: len(r.counts[0])]))
         agreement = (f"\n{percent(purity(c))} are of their cluster's main class." if c.any() else "" for c in r.counts)
         working = [text + more for text, more in zip(working, agreement, strict=True)]
-    return Scene(panels, outcome, tone="good" if r.converged else "warn", working=Each(working), film=film, note=note)
+    return Scene(panels, outcome, tone="good" if r.finished else "warn", working=Each(working), film=film, note=note)
 
 
 def step_story(r: Fit, t: int) -> str:
@@ -150,7 +146,7 @@ def step_story(r: Fit, t: int) -> str:
         jump = " One with no examples jumps to the example that is served worst." * empty
         return f"Move: each centroid goes to the mean of its examples. {fall}.{jump}"
     if changed := int(np.sum(r.labels[t] != r.labels[t - 1])):
-        stop = f" The lesson stops after {MAX_ROUNDS} moves." * (t == len(r.J) - 1 and not r.converged)
+        stop = f" The lesson stops after {MAX_MOVES} moves." * (t == len(r.J) - 1 and not r.finished)
         return f"Assign: {count(changed, 'example')} found a nearer centroid. {fall}.{stop}"
     return (
         f"No example changes cluster, so k-means has finished, after {count(t // 2, 'move')}. J went from "
@@ -158,41 +154,41 @@ def step_story(r: Fit, t: int) -> str:
     )
 
 
-def arithmetic(r: Fit, raw: Matrix, row: int) -> list[str]:
+def arithmetic(trial: Trial[Fit], row: int) -> list[str]:
     """One example's distances at each assignment, and its centroid's mean at each move."""
+    r, x, scaler = trial.result, trial.result.examples.X[row], trial.result.examples.scaler
+    raw, more = trial.data.table.to_numpy()[:, :2], len(x) > 2
+    units = [f" ÷ {number(s, 3)}²" * bool(s != 1) for s in scaler.scale_[:2]]
 
-    def spelt(x: Vector) -> str:
-        return f"({', '.join([*map(number, x[:2]), *['…'] * (len(x) > 2)])})"
+    def pair(x: Vector) -> str:
+        return f"({number(x[0])}, {number(x[1])}{', …' * more})"
 
-    lines, x = [], r.scaler.transform(raw[row])
+    lines = []
     for t, (mu, labels) in enumerate(zip(r.centroids, r.labels, strict=True)):
-        k, members = labels[row], raw[labels == labels[row]]
+        k = max(labels[row], 0)
+        name, place = f"μ{subscript(k + 1)}", (mu[k] * scaler.scale_ + scaler.mean_)[:2]
         if t % 2:
-            squares = ", ".join(number(exact(d, float(np.sum(mu**2)) / 1e9), 3) for d in np.sum((x - mu) ** 2, axis=1))
-            gaps = zip(raw[row, :2], r.scaler.inverse_transform(mu)[k], r.scaler.scale_, strict=False)
-            terms = [f"({number(a)} {plus(-b)})²" + f" ÷ {number(s, 3)}²" * bool(s != 1) for a, b, s in gaps]
+            size = np.vdot(mu, mu) / 1e9
+            squares = ", ".join(number(exact(d, size), 3) for d in np.sum((x - mu) ** 2, axis=1).tolist())
+            terms = [f"({number(a)} {plus(-b)})²{unit}" for a, b, unit in zip(raw[row], place, units, strict=True)]
             lines.append(
                 f"The worked example has ‖x − μₖ‖² = {squares}, so c = {k + 1}.\n"
-                f"‖x − μ{subscript(k + 1)}‖² = {' + '.join(terms)}{' + …' * (len(x) > 2)}"
+                f"‖x − {name}‖² = {' + '.join(terms)}{' + …' * more}"
             )
         elif t:
-            mean = f"{spelt(members.sum(axis=0))} ÷ {len(members)} = {spelt(r.scaler.inverse_transform(mu)[k])}"
-            lines.append(f"Add up the examples in cluster {k + 1}, and divide:\nμ{subscript(k + 1)} = {mean}")
+            mean = f"{pair((labels == k) @ raw)} ÷ {np.count_nonzero(labels == k)} = {pair(place)}"
+            lines.append(f"Add up the examples in cluster {k + 1}, and divide:\n{name} = {mean}")
         else:
-            lines.append(f"μ₁ starts at {spelt(r.scaler.inverse_transform(mu)[0])}.")
+            lines.append(f"{name} starts at {pair(place)}.")
     return lines
-
-
-def share_at_best(r: Fit) -> float:
-    return float(np.mean(r.ends <= 1.01 * r.ends.min() + 1e-12 * r.ends.max()))
 
 
 def restart_story(r: Fit) -> str:
     best, worst, starts = number(r.ends.min()), number(r.ends.max()), count(len(r.ends), "start")
-    if share_at_best(r) == 1:
+    if share_at_best(r.ends) == 1:
         return f"With {starts}, every run ends within 1% of J = {best}. Try a larger K, or the six islands."
     return (
-        f"Of {starts}, {percent(share_at_best(r))} end within 1% of the best J, {best}. The rest stick in local "
+        f"Of {starts}, {percent(share_at_best(r.ends))} end within 1% of the best J, {best}. The rest stick in local "
         f"optima, with J as high as {worst}. So run many, and keep the lowest."
     )
 
@@ -241,8 +237,9 @@ def table(trial: Trial[Fit]) -> pd.DataFrame:
 
 
 def judge_restarts(trial: Trial[Fit]) -> Verdict:
-    answer = "They all find the same clusters" if share_at_best(trial.result) == 1 else "Some end far worse than others"
-    return Verdict(answer, restart_story(trial.result))
+    r = trial.result
+    answer = "They all find the same clusters" if share_at_best(r.ends) == 1 else "Some end far worse than others"
+    return Verdict(answer, restart_story(r))
 
 
 def judge_elbow(trial: Trial[Fit]) -> Verdict:
@@ -267,10 +264,10 @@ def stepping(settings: Settings) -> bool:
 def editable_starts(data: pd.DataFrame, s: Settings) -> Matrix:
     X = data.to_numpy(float)[:, :-1]
     shown = stepping(s) and s["touch"] == "centroids" and distinct(X, 10) >= max(s["k"], 2)
-    return starts_for(X, s["k"], s["placed"], s["seed"], s["attempt"]) if shown else X[:0]
+    return starts_for(X, s["k"], s["seed"], s["attempt"], in_pairs(s["placed"])) if shown else X[:0]
 
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="K-means",
     question="Can groups be found with no labels at all?",
     intro="Each example joins its nearest centroid, and each centroid moves to the mean of its examples. Press play to "
@@ -287,7 +284,7 @@ LESSON = Lesson(
     controls=[
         Choice("view", "Show", "steps", {"steps": "One run", "restarts": "Restarts", "elbow": "Elbow"}),
         Slider("k", "Clusters, K", 3, range(1, 11), when=lambda s: s["view"] != "elbow"),
-        Slider("restarts", "Random starts", 100, [50, 100, 200, 500, 1000], when=lambda s: s["view"] == "restarts"),
+        Slider("restarts", "Random starts", 100, [10, 20, 50, 100, 200, 300], when=lambda s: s["view"] == "restarts"),
         Sweep("shown", "K", 3, range(1, 11)),
         Choice(
             "touch",
@@ -301,6 +298,8 @@ LESSON = Lesson(
         Placed("placed", "Back to a random start", (), lambda _: {}, when=lambda s: stepping(s) and bool(s["placed"])),
         Seed("seed", "Seed", 0),
     ],
+    prepare=prepare,
+    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

@@ -1,6 +1,5 @@
 """Lesson 7.2: cluster a photo's pixels by colour, and keep only the centroids."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from dashboard import navigation
 from dashboard.charts.compression import colour_space_panel, original_panel, redrawn_panel, trade_panel
+from dashboard.intake.upload import UPLOAD
 from dashboard.lesson import Choice, Experiment, Formula, Sweep, Trial, Verdict
 from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.photos import Photos
@@ -16,28 +16,20 @@ from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, percent, tex
 from dashboard.widgets.buttons import Again
 from mlalgos.arrays import Vector
-from mlalgos.colours import colour_histogram, even_palette, pixel_cost, size_in_bits
-from mlalgos.kmeans import KMeans, assign, move, nearest, spread_examples
+from mlalgos.colours import Redrawn, colour_histogram, even_palette, learnt_palettes, redrawn, size_in_bits
+from mlalgos.kmeans import assign, move, spread_examples
 
 SIZES = (1, 2, 4, 8, 16, 32, 64)
-LONGEST_SHOWN = 480  # pixels
+LONGEST_SHOWN = 360  # pixels
 PALETTES = {"kmeans": "K-means", "even": "Evenly spaced"}
-
-
-@dataclass
-class Redrawn:
-    """One way of choosing the colours. Each list has an item for each K."""
-
-    palettes: list[NDArray[np.uint8]]
-    labels: list[NDArray[np.uint8]]  # of each pool of pixels
-    J: Vector
 
 
 @dataclass
 class Compression:
     K: list[int]
-    ways: dict[str, Redrawn]
-    pools: NDArray[np.int32]  # of the pixels that are drawn
+    ways: dict[str, list[Redrawn]]  # of choosing the colours, for each K
+    small: NDArray[np.uint8]  # the pixels that are drawn
+    pools: NDArray[np.uint32]  # of those pixels
     counts: Vector  # of the pixels in each pool
     levels: int
     m: int
@@ -46,61 +38,53 @@ class Compression:
 @dataclass
 class Chosen:
     photo: Compression
-    way: Redrawn
+    way: list[Redrawn]
+    J: Vector
 
 
-def prepare(
-    pixels: NDArray[np.uint8], seed: int, report: Callable[[float, str], None] = lambda *_: None
-) -> Compression:
+def prepare(pixels: NDArray[np.uint8], seed: int) -> Compression:
     histogram = colour_histogram(pixels, bits=5)
     sizes = sorted({min(K, len(histogram.colours)) for K in SIZES})
-    learnt = []
-    for K in sizes:
-        report(K / 2 / sizes[-1], f"Finding {K} colours")
-        model = KMeans(k=K, restarts=1, tol=1e-3, seed=seed).fit(histogram.colours, weights=histogram.counts)
-        learnt.append(model.centroids_)
-    ways = {}
-    for name, centroids in [("kmeans", learnt), ("even", [even_palette((K - 1).bit_length())[:K] for K in sizes])]:
-        palettes = [mu.round() for mu in centroids]  # as a file would hold them
-        labels = [nearest(histogram.colours, palette[None])[0][0] for palette in palettes]
-        J = np.array([pixel_cost(histogram, *pair) for pair in zip(labels, palettes, strict=True)])
-        ways[name] = Redrawn(
-            [palette.astype(np.uint8) for palette in palettes], [c.astype(np.uint8) for c in labels], J
-        )
+    ways = {
+        "kmeans": [redrawn(histogram, palette) for palette in learnt_palettes(histogram, sizes, seed)],
+        "even": [redrawn(histogram, even_palette((K - 1).bit_length())[:K]) for K in sizes],
+    }
     shrink = min(LONGEST_SHOWN / max(pixels.shape[:2]), 1)
     rows, columns = (np.linspace(0, side - 1, max(round(side * shrink), 1)).astype(int) for side in pixels.shape[:2])
-    drawn = histogram.pools[np.ix_(rows, columns)].astype(np.int32)
-    return Compression(sizes, ways, drawn, histogram.counts, histogram.levels, histogram.pools.size)
+    drawn = histogram.pools[rows][:, columns].astype(np.uint32)
+    return Compression(
+        sizes, ways, pixels[rows][:, columns], drawn, histogram.counts, histogram.levels, pixels.size // 3
+    )
 
 
 def run(photo: Compression, palette: str, chart: str) -> Chosen:
-    return Chosen(photo, photo.ways[palette])
+    return Chosen(photo, photo.ways[palette], np.array([each.cost for each in photo.ways[palette]]))
 
 
 def numbers(r: Chosen) -> dict[str, float]:
-    usual_first = sorted(zip(r.photo.K, r.way.J, strict=True), key=lambda pair: pair[0] < 8)
+    usual_first = sorted(zip(r.photo.K, r.J, strict=True), key=lambda pair: pair[0] < 8)
     return {f"√J (K = {K})": J**0.5 for K, J in usual_first}
 
 
 def scene(trial: Trial[Chosen]) -> Scene:
-    photo, way, pixels = trial.result.photo, trial.result.way, trial.data.table
-    bits = np.array([size_in_bits(photo.m, K) for K in photo.K])
-    errors = {PALETTES[name]: np.sqrt(each.J) for name, each in photo.ways.items()}
+    photo, way, costs = trial.result.photo, trial.result.way, trial.result.J
+    bits, palettes = np.array([size_in_bits(photo.m, K) for K in photo.K]), [each.palette for each in way]
+    errors = {PALETTES[name]: np.sqrt([each.cost for each in every]) for name, every in photo.ways.items()}
     return Scene(
         [
-            original_panel(pixels),
-            redrawn_panel([labels[photo.pools] for labels in way.labels], way.palettes, pixels.shape),
+            original_panel(photo.small),
+            redrawn_panel([each.labels.take(photo.pools) for each in way], palettes),
             trade_panel(photo.K, bits / 8000, errors, PALETTES[trial["palette"]])
             if trial["chart"] == "size"
-            else colour_space_panel(pixels, way.palettes),
+            else colour_space_panel(photo.small, palettes),
         ],
-        Each([outcome(photo, K, J) for K, J in zip(photo.K, way.J, strict=True)]),
+        Each([outcome(photo, K, J) for K, J in zip(photo.K, costs, strict=True)]),
         working=Each(
             [
                 f"Before: {photo.m:,} pixels × 24 bits = {24 * photo.m:,} bits\n"
                 f"After: {photo.m:,} × {count((K - 1).bit_length(), 'bit')} + {K} × 24 = {size:,} bits\n"
                 f"J = {number(J)}, so √J = {number(J**0.5, 3)}"
-                for K, size, J in zip(photo.K, bits, way.J, strict=True)
+                for K, size, J in zip(photo.K, bits, costs, strict=True)
             ]
         ),
         film=Film("K =", photo.K, sweeps="k", seconds=7),
@@ -124,8 +108,8 @@ def frame_of(trial: Trial[Chosen], K: int | None = None) -> int:
 
 def maths(trial: Trial[Chosen]) -> list[Formula]:
     photo, way, t = trial.result.photo, trial.result.way, frame_of(trial)
-    K, m, J = photo.K[t], photo.m, way.J[t]
-    x, mu = trial.data.table[0, 0].astype(int), way.palettes[t][way.labels[t][photo.pools[0, 0]]].astype(int)
+    K, m, J = photo.K[t], photo.m, way[t].cost
+    x, mu = trial.data.table[0, 0].astype(int), way[t].palette[way[t].labels[photo.pools[0, 0]]].astype(int)
     return [
         Formula(
             "The top left pixel",
@@ -151,9 +135,9 @@ def maths(trial: Trial[Chosen]) -> list[Formula]:
 
 
 def table(trial: Trial[Chosen]) -> pd.DataFrame:
-    way, t = trial.result.way, frame_of(trial)
-    pixels = np.bincount(way.labels[t], trial.result.photo.counts, len(way.palettes[t]))
-    return pd.DataFrame(way.palettes[t], columns=["red", "green", "blue"]).assign(pixels=pixels.astype(int))
+    palette, labels, _ = trial.result.way[frame_of(trial)]
+    pixels = np.bincount(labels, trial.result.photo.counts, len(palette))
+    return pd.DataFrame(palette, columns=["red", "green", "blue"]).assign(pixels=pixels.astype(int))
 
 
 def judge_size(trial: Trial[Chosen]) -> Verdict:
@@ -165,7 +149,7 @@ def judge_size(trial: Trial[Chosen]) -> Verdict:
 
 def judge_doubling(trial: Trial[Chosen]) -> Verdict:
     t = frame_of(trial)
-    before, after = np.sqrt(trial.result.way.J[[max(t - 1, 0), t]])
+    before, after = np.sqrt(trial.result.J[[max(t - 1, 0), t]])
     fall = 1 - after / before if before else 0.0
     answer = (
         "It halves, or nearly" if fall > 0.35 else "It falls by about a quarter" if fall > 0.1 else "It hardly moves"
@@ -175,7 +159,7 @@ def judge_doubling(trial: Trial[Chosen]) -> Verdict:
 
 def judge_even(trial: Trial[Chosen]) -> Verdict:
     photo, t = trial.result.photo, frame_of(trial)
-    even, learnt = photo.ways["even"].J[t], photo.ways["kmeans"].J
+    even, learnt = photo.ways["even"][t].cost, np.array([each.cost for each in photo.ways["kmeans"]])
     needed = photo.K[int(np.argmax(learnt <= max(even, learnt.min())))]
     return Verdict(
         "A quarter as many, or fewer" if 4 * needed <= photo.K[t] else "Half as many, or more",
@@ -197,6 +181,7 @@ LESSON = SlowLesson(
         Again("seed", "Start again at random", 0, when=lambda s: s["palette"] == "kmeans"),
     ],
     prepare=prepare,
+    quick=lambda s: s["data"] != UPLOAD,
     run=run,
     scene=scene,
     experiments=[
@@ -233,7 +218,7 @@ LESSON = SlowLesson(
     maths=maths,
     slip="K-means clusters the colours, and knows nothing of where a pixel is. There is no true K to find here: judge "
     "it by whether the picture is good enough for its use.",
-    code=lambda _: [colour_histogram, spread_examples, assign, move, pixel_cost, size_in_bits],
+    code=lambda _: [colour_histogram, learnt_palettes, spread_examples, assign, move, redrawn, size_in_bits],
     numbers=numbers,
     table=table,
 )

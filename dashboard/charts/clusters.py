@@ -51,9 +51,17 @@ def cluster_dots(places: Matrix, labels: NDArray[Any]) -> Spec:
     return spec
 
 
+def stacked(frames: Sequence[NDArray[Any]], fill: float) -> NDArray[Any]:
+    """A matrix for each frame as one array. Frames with fewer rows, as with a smaller K, are filled out."""
+    every = np.full((len(frames), max(map(len, frames)), frames[0].shape[1]), fill)
+    for t, frame in enumerate(frames):
+        every[t, : len(frame)] = frame
+    return every
+
+
 def centroid_marks(centroids: Sequence[Matrix]) -> list[Spec]:
     """Each frame's centroids, as numbered discs."""
-    x, y = (Each([frame[:, j] for frame in centroids]) for j in (0, 1))
+    x, y = map(Each, np.moveaxis(stacked(centroids, np.nan), -1, 0))
     discs = dots(x, y, CLASSES, size=21)
     discs["marker"]["line"] = {"color": INK, "width": 2}
     return [discs, label(x, y, [f"<b>{k + 1}</b>" for k in range(10)], PAPER, size=12)]
@@ -133,13 +141,13 @@ def elbow_panel(J: Vector) -> Panel:
 
 def comparison_panel(counts: Sequence[NDArray[np.int_]], classes: Sequence[str]) -> Panel:
     """For each frame, how many of each known class (rows) are in each cluster (columns)."""
-    K = max(frame.shape[1] for frame in counts)
-    cells = np.array([np.pad(frame, [(0, 0), (0, K - frame.shape[1])]) for frame in counts]).reshape(len(counts), -1)
-    row, column = np.indices((len(classes), K)).reshape(2, -1)
+    cells = stacked([frame.T for frame in counts], 0)
+    K, cells = cells.shape[1], cells.reshape(len(counts), -1)
+    column, row = np.indices((K, len(classes))).reshape(2, -1)
     sizes = np.where(cells, 1, 0) * (13 + (40 - 2 * max(K, len(classes), 5) - 9) * np.sqrt(cells / max(cells.max(), 1)))
     discs = dots(column + 1, row, [faint(CLASSES[k], 0.45) for k in column], hoverinfo="skip")
     discs["marker"] |= {"size": Each(sizes.astype(np.uint8)), "opacity": 1}
-    written = label(column + 1, row, Each([[str(n or "") for n in frame] for frame in cells]), size=12)
+    written = label(column + 1, row, Each([[str(n or "") for n in frame] for frame in cells.tolist()]), size=12)
     names = [for_plotly(name, 11) for name in classes]
     rows: Spec = {"tickvals": list(range(len(names))), "ticktext": names, "tickfont": {"size": 12, "color": MUTED}}
     layout = {

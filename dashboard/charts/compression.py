@@ -36,7 +36,7 @@ def original_panel(pixels: Bytes) -> Panel:
     return framed("The photo, and some of its pixels", encoded(pixels), strip, pixels.shape, "The photo as it was.")
 
 
-def redrawn_panel(pictures: Sequence[Bytes], palettes: Sequence[Bytes], shape: tuple[int, ...]) -> Panel:
+def redrawn_panel(pictures: Sequence[Bytes], palettes: Sequence[Bytes]) -> Panel:
     """For each frame, the pixels' colour numbers and the colours that they stand for."""
     photos = [indexed(picture, palette) for picture, palette in zip(pictures, palettes, strict=True)]
     orders = (np.argsort(brightness(palette)).astype(np.uint8) for palette in palettes)
@@ -44,7 +44,9 @@ def redrawn_panel(pictures: Sequence[Bytes], palettes: Sequence[Bytes], shape: t
         indexed(order.repeat(STRIP_PIXELS // len(order))[None], palette)
         for order, palette in zip(orders, palettes, strict=True)
     ]
-    return framed("In K colours, and its palette", Each(photos), Each(strips), shape, "The photo in K colours.")
+    return framed(
+        "In K colours, and its palette", Each(photos), Each(strips), pictures[0].shape, "The photo in K colours."
+    )
 
 
 def trade_panel(K: Sequence[int], kilobytes: Vector, errors: dict[str, Vector], chosen: str) -> Panel:

@@ -10,8 +10,9 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from mlalgos import ConvergenceWarning, InputError, Scaler, kmeans
-from mlalgos.colours import colour_histogram, even_palette, pixel_cost, size_in_bits
-from mlalgos.kmeans import KMeans, assign, cost, elbow, move, purity, sharpest_bend
+from mlalgos.cluster_studies import purity, sharpest_bend
+from mlalgos.colours import colour_histogram, even_palette, learnt_palettes, redrawn, size_in_bits
+from mlalgos.kmeans import KMeans, assign, cost, elbow, move
 
 
 def blobs(m=300, n=3, seed=0):
@@ -131,9 +132,9 @@ def test_the_elbow_stops_at_the_distinct_points_and_its_bend_is_found():
 def test_a_histogram_gives_the_cost_over_every_pixel():
     pixels = np.random.default_rng(0).integers(256, size=(40, 50, 3), dtype=np.uint8)
     histogram = colour_histogram(pixels, bits=3)
-    model = KMeans(k=4).fit(histogram.colours, weights=histogram.counts)
-    errors = pixels - model.centroids_[model.labels_[histogram.pools]]
-    assert pixel_cost(histogram, model.labels_, model.centroids_) == pytest.approx(np.sum(errors**2) / 2000)
+    palette, labels, J = redrawn(histogram, *learnt_palettes(histogram, [4]))
+    errors = pixels.astype(float) - palette[labels[histogram.pools]]
+    assert pytest.approx(np.sum(errors**2) / 2000) == J
 
 
 def test_sizes_and_even_palettes():

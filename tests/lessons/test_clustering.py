@@ -8,7 +8,7 @@ from scipy.stats import linregress
 from dashboard.intake.header import NO_CLASS
 from dashboard.lesson import trials
 from mlalgos import InputError
-from mlalgos.kmeans import sharpest_bend
+from mlalgos.cluster_studies import sharpest_bend
 from tests.lessons.helpers import LESSONS, check_result_or_explanation, settled, trial_of
 
 PLAIN = "a,b,c\n" + "".join(f"{k * 1.5},{k * k % 17}.25,{k % 5}.5\n" for k in range(30))
@@ -40,7 +40,7 @@ def test_the_chart_moves_adds_and_removes_starts():
 
     def starts_after(**action):
         r = trial_of("k_means", **lesson.source.edit(lesson.defaults, None, action)).result
-        return r.scaler.inverse_transform(r.centroids[0]).round(6).tolist()
+        return r.examples.scaler.inverse_transform(r.centroids[0]).round(6).tolist()
 
     a, b, c = starts_after(id=7, at=None)
     assert starts_after(id=1, at=[40, 220]) == [a, [40, 220], c]
@@ -77,7 +77,7 @@ def test_one_column_and_training_without_classes_are_explained():
 
 
 def test_more_colours_always_lower_the_error():
-    assert (np.diff(trial_of("image_compression").result.way.J) < 0).all()
+    assert (np.diff(trial_of("image_compression").result.J) < 0).all()
 
 
 @pytest.mark.parametrize(("size", "colours"), [((1, 1), 1), ((1000, 1), 3), ((1, 1000), 3), ((30, 20), 5)])
@@ -85,7 +85,7 @@ def test_a_photo_of_few_colours_comes_back_exactly(size, colours):
     pixels = (np.arange(size[0] * size[1]) % colours * 50).astype(np.uint8).reshape(size)
     Image.fromarray(pixels).save(file := BytesIO(), "png")
     r = with_file("image_compression", file.getvalue()).result
-    assert (r.photo.K[-1], r.way.J[-1]) == (colours, 0)
+    assert (r.photo.K[-1], r.J[-1]) == (colours, 0)
 
 
 def test_no_angle_beats_pca_and_the_other_line_is_least_squares():
