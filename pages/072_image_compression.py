@@ -17,7 +17,7 @@ from dashboard.text import count, number, percent, tex
 from dashboard.widgets.buttons import Again
 from mlalgos.arrays import Vector
 from mlalgos.colours import Redrawn, colour_histogram, even_palette, learnt_palettes, redrawn, size_in_bits
-from mlalgos.kmeans import assign, move, spread_examples
+from mlalgos.kmeans import Labels, assign, move, spread_examples
 
 SIZES = (1, 2, 4, 8, 16, 32, 64)
 LONGEST_SHOWN = 360  # pixels
@@ -29,7 +29,7 @@ class Compression:
     K: list[int]
     ways: dict[str, list[Redrawn]]  # of choosing the colours, for each K
     small: NDArray[np.uint8]  # the pixels that are drawn
-    pools: NDArray[np.uint32]  # of those pixels
+    pools: Labels  # of those pixels
     counts: Vector  # of the pixels in each pool
     levels: int
     m: int
@@ -51,10 +51,8 @@ def prepare(pixels: NDArray[np.uint8], seed: int) -> Compression:
     }
     shrink = min(LONGEST_SHOWN / max(pixels.shape[:2]), 1)
     rows, columns = (np.linspace(0, side - 1, max(round(side * shrink), 1)).astype(int) for side in pixels.shape[:2])
-    drawn = histogram.pools[rows][:, columns].astype(np.uint32)
-    return Compression(
-        sizes, ways, pixels[rows][:, columns], drawn, histogram.counts, histogram.levels, pixels.size // 3
-    )
+    small, pools = (each.take(rows, axis=0).take(columns, axis=1) for each in (pixels, histogram.pools))
+    return Compression(sizes, ways, small, pools, histogram.counts, histogram.levels, histogram.pools.size)
 
 
 def run(photo: Compression, palette: str, chart: str) -> Chosen:

@@ -1,9 +1,7 @@
 """Lesson 7.4: choosing k, seeing many features at once, and what PCA does and does not do for a classifier."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from time import perf_counter
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,98 +9,105 @@ from numpy.typing import NDArray
 
 from dashboard import navigation
 from dashboard.charts import components as charts
-from dashboard.lesson import Choice, Experiment, Formula, Slider, Sweep, Toggle, Trial, Verdict
+from dashboard.lesson import Choice, Experiment, Formula, Sweep, Toggle, Trial, Verdict
+from dashboard.lesson.controls import Seed
 from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.unlabelled import Unlabelled
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, percent, tex
 from mlalgos import InputError, Scaler
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.logistic import LogisticRegression
-from mlalgos.pca import PCA, covariance, fewest_components, principal_axes, project, reconstruct, variance_retained
+from mlalgos.pca import (
+    PCA,
+    covariance,
+    fewest_components,
+    normaliser,
+    principal_axes,
+    project,
+    reconstruct,
+    variance_retained,
+)
+from mlalgos.pca_studies import MAX_STEPS, retained_of, scored, seconds_a_step
 
-SIZES, SHARES = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500), {"90": 0.9, "95": 0.95, "99": 0.99}
-MOST_KEPT, MAX_STEPS, MOST_MAPPED = 0.9999, 50, 1000
+SIZES, LAMBDAS = (1, 2, 5, 10, 20, 30, 50, 100), (100, 10, 1, 0.1)
+SHARES = {"90": 0.9, "95": 0.95, "99": 0.99}
+MOST_KEPT, MOST_MAPPED = 0.9999, 1000
 
 
-class Score(NamedTuple):
-    training: float
-    held_out: float
-    seconds: float  # for each step
+@dataclass
+class Classifiers:
+    sizes: list[int]  # the values of k
+    reduced: Matrix  # the training and cross-validation accuracy for each k, with λ = 0
+    regularised: Matrix  # the same for each of LAMBDAS, with every feature
+    seconds: Vector  # for a step with each k, and then with every feature
 
 
 @dataclass
 class Study:
     m: int  # training examples
-    S: Vector
-    held_out: Vector  # the variance retained there, for k = 1, 2, …
-    sizes: list[int]  # the values of k in the film
-    U: Matrix  # the first few directions
-    spread: Vector  # each feature's standard deviation, as PCA saw it
-    originals: Matrix  # a few held-out examples, normalised
-    rebuilt: Matrix  # and their reconstructions for each of `sizes`
     scaler: Scaler
+    spread: Vector  # each feature's standard deviation, as PCA saw it
+    U: Matrix  # the first few directions
+    S: Vector
+    cv: Vector  # the variance retained there, for k = 1, 2, …
+    sizes: list[int]  # the values of k in the film
+    originals: Matrix  # a few cross-validation examples, normalised
+    rebuilt: NDArray[np.float32]  # and their reconstructions for each of `sizes`
     Z: Matrix  # z₁ to z₃ of every example
-    reduced: list[Score]  # for each of `sizes`, with λ = 0
-    data: pd.DataFrame
-    training: NDArray[np.bool_]
-    whole: Score | None = None  # on every feature, with λ
-
-
-def scored(X: Matrix, y: Vector, training: NDArray[np.bool_], lam: float) -> Score:
-    model, began = LogisticRegression(lam=lam, solver="lbfgs", n_steps=MAX_STEPS, tol=1e-3), perf_counter()
-    model.fit(X[training], y[training])
-    seconds, right = (perf_counter() - began) / max(model.n_steps_, 1), model.predict(X) == y
-    return Score(right[training].mean(), right[~training].mean(), seconds)
+    classifiers: Classifiers | None
 
 
 def prepare(
-    data: pd.DataFrame, view: str, scale: bool, report: Callable[[float, str], None] = lambda *_: None
+    data: pd.DataFrame, scale: bool, seed: int, report: Callable[[float, str], None] = lambda *_: None
 ) -> Study:
-    raw, y = data.to_numpy(float)[:, :-1], data.to_numpy()[:, -1]
-    if len(raw) < 5:
-        raise InputError("This lesson holds some examples out, so it needs at least 5.")
-    training = np.random.default_rng(0).permutation(len(raw)) >= round(0.3 * len(raw))
+    if len(data) < 5:
+        raise InputError("This lesson sets some examples aside, so it needs at least 5.")
     report(0.1, "Finding the components")
-    scaler = Scaler().fit(raw[training])  # like PCA, it sees the training set only
-    spread, scaler.scale_ = scaler.scale_, scaler.scale_ if scale else np.ones(raw.shape[1])
-    X = scaler.transform(raw)
-    model = PCA(k=MOST_KEPT).fit(X[training])
-    if model.k_ < min(3, *X[training].shape):  # a map needs three
-        model = PCA(k=min(3, *X[training].shape)).fit(X[training])
+    order, m = np.random.default_rng(seed).permutation(len(data)), round(0.7 * len(data))
+    X, y = data.to_numpy()[order, :-1], data.to_numpy()[order, -1]
+    scaler = normaliser(X[:m], scale)  # like PCA, it sees the training set only
+    X = scaler.transform(X)
+    model = PCA(k=MOST_KEPT).fit(X[:m])
+    if model.k_ < min(3, m, X.shape[1]):  # a map needs three
+        model = PCA(k=min(3, m, X.shape[1])).fit(X[:m])
     U, S, Z = model.components_, model.variances_, project(X, model.components_)
     if not S[0]:
         raise InputError("The training examples are all the same, so there is no variance to retain.")
-    held_out = np.cumsum(np.sum(Z[~training] ** 2, axis=0)) / (np.sum(X[~training] ** 2) or 1)
     sizes = sorted({min(k, len(U)) for k in SIZES} | {fewest_components(S, share) for share in SHARES.values()})
-    spare = np.flatnonzero(~training)
-    few = np.resize([*spare[np.unique(y[spare], return_index=True)[1]], *spare[1:9]], 8)  # one of each class first
+    few = m + np.resize([*np.unique(y[m:], return_index=True)[1], *range(1, min(9, len(y) - m))], 8)  # a class each
     rebuilt = np.array([reconstruct(Z[few, :k], U[:k]) for k in sizes], np.float32)
-    reduced = []
-    if view == "train":
-        known, unit = y >= 0, np.sqrt(S[0])
-        if len(np.unique(y[known & training])) < 2 or not (known & ~training).any():
-            raise InputError("Training needs examples of at least two known classes. Choose them in the Data tab.")
-        sizes, rebuilt = [k for k in sizes if k in SIZES[:-2] or k == len(U) < 200], rebuilt[:0]
-        for k in sizes:
-            report(0.3 + 0.5 * k / sizes[-1], f"Training with k = {k}")
-            reduced.append(scored(Z[known, :k] / unit, y[known], training[known], 0))
-    kept = U[:12].copy(), spread / scaler.scale_, X[few], rebuilt, scaler, Z[:, :3].copy()
-    return Study(int(training.sum()), S, held_out, sizes, *kept, reduced, data, training)
+    spread = X[:m].std(axis=0)
+    kept = scaler, spread + (spread == 0), U[:12].copy(), S, retained_of(X[m:], Z[m:]), sizes, X[few], rebuilt
+    flat, known = Z[order.argsort(), :3], y >= 0
+    if len(np.unique(y[:m][known[:m]])) < 2 or not known[m:].any():
+        return Study(m, *kept, flat, None)
+    X, Z = X[known] / S[0] ** 0.5, Z[known, : SIZES[-1]] / S[0] ** 0.5
+    return Study(m, *kept, flat, train(X, Z, y[known], known[:m].sum(), report))
 
 
-def run(study: Study, lam: float, share: str, dimensions: str) -> Study:
-    if not study.reduced:
-        return study
-    raw, y = study.data.to_numpy()[:, :-1], study.data.to_numpy()[:, -1]
-    X = study.scaler.transform(raw[y >= 0]) / np.sqrt(study.S[0])
-    return replace(study, whole=scored(X, y[y >= 0], study.training[y >= 0], lam))
+def train(X: Matrix, Z: Matrix, y: Vector, m: int, report: Callable[[float, str], None]) -> Classifiers:
+    sizes = sorted({min(k, Z.shape[1]) for k in SIZES})
+    jobs, scores = [(Z[:, :k], 0.0) for k in sizes] + [(X, lam) for lam in LAMBDAS], []
+    for done, (features, lam) in enumerate(jobs):
+        report(0.3 + 0.7 * done / len(jobs), f"Training on {count(features.shape[1], 'feature')}")
+        scores.append(scored(features, y, m, lam))
+    seconds = np.array([seconds_a_step(features[:m], y[:m]) for features, _ in jobs[: len(sizes) + 1]])
+    return Classifiers(sizes, np.array(scores[: len(sizes)]), np.array(scores[len(sizes) :]), seconds)
+
+
+def run(study: Study, view: str, **_: str) -> Study:
+    if view == "train" and not study.classifiers:
+        raise InputError("Training needs examples of at least two known classes. Choose them in the Data tab.")
+    return study
 
 
 def numbers(r: Study) -> dict[str, float]:
-    found = {"held-out accuracy, every feature": r.whole.held_out} if r.whole else {}
-    found |= {f"k for {name}%": float(fewest_components(r.S, share)) for name, share in reversed(SHARES.items())}
-    return found | {f"held-out accuracy (k = {k})": s.held_out for k, s in zip(r.sizes, r.reduced, strict=False)}
+    found = {f"k for {name}%": float(fewest_components(r.S, share)) for name, share in reversed(SHARES.items())}
+    if c := r.classifiers:
+        names = [*(f"k = {k}" for k in c.sizes), *(f"λ = {lam}" for lam in LAMBDAS)]
+        scores = zip(names, [*c.reduced, *c.regularised], strict=True)
+        found |= {f"cross-validation accuracy ({name})": cv for name, (_, cv) in scores}
+    return found
 
 
 def closely(share: float) -> str:
@@ -111,22 +116,21 @@ def closely(share: float) -> str:
 
 def scene(trial: Trial[Study]) -> Scene:
     r, data, n, share = trial.result, trial.data, len(trial.data.features), SHARES[trial["share"]]
-    retained, needed = variance_retained(r.S)[: len(r.held_out)], fewest_components(r.S, share)
+    retained, needed = variance_retained(r.S)[: len(r.cv)], fewest_components(r.S, share)
     pictures = n >= 36 and (n**0.5).is_integer() and all(name.lower().startswith("pix") for name in data.features)
-    film = Film("k =", r.sizes, sweeps="k", seconds=8)
-    note = f"PCA is fitted on {r.m:,} of them, and the rest are held out. The features are "
+    note = f"PCA is fitted to a training set of {r.m:,}; the rest are the cross-validation set. The features are "
     note += "scaled." if trial["scale"] else "not scaled."
     if n > 2 and r.spread.max() > 10 * np.median(r.spread) and not pictures:
         note += f" The units of {data.features[r.spread.argmax()]} swamp the rest: try scaling."
     note += " That magnifies pixels that are nearly always blank." * (pictures and trial["scale"])
-    if r.whole:
-        return training_scene(trial, r.whole, film, note)
+    if trial["view"] == "train" and r.classifiers:
+        return training_scene(r.classifiers, n, note)
     if trial["view"] == "map":
-        k, known = min(int(trial["dimensions"]), r.Z.shape[1]), data.table.to_numpy()[:MOST_MAPPED, -1].astype(int)
+        k, known = size_of(trial), data.table.to_numpy()[:MOST_MAPPED, -1].astype(int)
         return Scene(
             [
                 charts.map_panel(r.Z[:MOST_MAPPED, :k], known, data.classes),
-                charts.retained_panel(retained, r.held_out, [k], share, needed),
+                charts.retained_panel(retained, r.cv, [k], share, needed),
             ],
             f"These {k} numbers retain {closely(retained[k - 1])} of the variance of all {n:,}. Examples that are far "
             "apart here really are far apart, but close ones may differ in what was left out."
@@ -142,7 +146,7 @@ def scene(trial: Trial[Study]) -> Scene:
         left = charts.rebuilt_profile(r.originals[0] / r.spread, r.rebuilt[:, 0] / r.spread, data.features)
         right = charts.component_profile(r.U[0], data.features)
     return Scene(
-        [left, charts.retained_panel(retained, r.held_out, r.sizes, share, needed), right],
+        [left, charts.retained_panel(retained, r.cv, r.sizes, share, needed), right],
         Each(
             [
                 f"Keeping {count(k, 'number')} instead of {n:,} retains {closely(retained[k - 1])} of the variance. "
@@ -154,50 +158,54 @@ def scene(trial: Trial[Study]) -> Scene:
             [
                 f"The variance along the first {count(k, 'direction')} ÷ that along all of them\n"
                 f"= {number(r.S[:k].sum())} ÷ {number(r.S.sum())} = {number(retained[k - 1], 3)}\n"
-                f"The same directions retain {closely(r.held_out[k - 1])} of the held-out examples' variance."
+                f"On the cross-validation set, the same directions retain {closely(r.cv[k - 1])}."
                 for k in r.sizes
             ]
         ),
-        film=film,
+        film=Film("k =", r.sizes, sweeps="k", seconds=8),
         note=note,
     )
 
 
-def training_scene(trial: Trial[Study], whole: Score, film: Film, note: str) -> Scene:
-    r, n, scores = trial.result, len(trial.data.features), np.array(trial.result.reduced)
+def training_scene(c: Classifiers, n: int, note: str) -> Scene:
+    best, milliseconds = int(c.regularised[:, 1].argmax()), 1000 * c.seconds
     return Scene(
         [
-            charts.accuracy_panel(r.sizes, scores[:, :2], np.array(whole)),
-            charts.time_panel(r.sizes, scores[:, 2], whole.seconds),
+            *charts.accuracy_panels(c.sizes, c.reduced, LAMBDAS, c.regularised),
+            charts.time_panel(c.sizes, milliseconds[:-1], milliseconds[-1]),
         ],
         Each(
             [
-                f"With k = {k} and no λ, it gets {closely(score.training)} of the training set right, and "
-                f"{closely(score.held_out)} of the held-out set. With all {n:,} features and λ = "
-                f"{number(trial['lam'])}, it gets {closely(whole.training)} and {closely(whole.held_out)}."
-                for k, score in zip(r.sizes, r.reduced, strict=True)
+                f"With k = {k} and no λ, it gets {closely(training)} of the training set right, and {closely(cv)} of "
+                f"the cross-validation set. With no PCA and λ = {LAMBDAS[best]}, that is "
+                f"{closely(c.regularised[best, 1])}."
+                for k, (training, cv) in zip(c.sizes, c.reduced, strict=True)
             ]
         ),
         working=Each(
             [
-                f"Each score θᵀz takes {k + 1:,} multiplications, instead of {n + 1:,}.\nA step took "
-                f"{number(1000 * score.seconds, 2)} ms, instead of {number(1000 * whole.seconds, 2)} ms."
-                for k, score in zip(r.sizes, r.reduced, strict=True)
+                f"Each score θᵀz takes {k + 1:,} multiplications, instead of {n + 1:,}.\n"
+                f"J and ∇J took {number(time, 2)} ms, instead of {number(milliseconds[-1], 2)} ms."
+                for k, time in zip(c.sizes, milliseconds, strict=False)
             ]
         ),
-        film=film,
-        note=f"{note} Logistic regression takes up to {MAX_STEPS} steps of L-BFGS, on inputs divided by √S₁₁. Times "
-        "vary with the server's load, and leave out PCA's own.",
+        film=Film("k =", c.sizes, sweeps="k", seconds=8),
+        note=f"{note} Logistic regression takes up to {MAX_STEPS} steps of L-BFGS, on inputs divided by √S₁₁. The "
+        "times leave out PCA's own.",
     )
 
 
-def frame_of(trial: Trial[Study]) -> int:
-    return int(np.abs(np.subtract(trial.result.sizes, trial["k"])).argmin())
+def size_of(trial: Trial[Study]) -> int:
+    """The k on show."""
+    r = trial.result
+    if trial["view"] == "map":
+        return int(min(int(trial["dimensions"]), r.Z.shape[1]))
+    sizes = r.classifiers.sizes if trial["view"] == "train" and r.classifiers else r.sizes
+    return min(sizes, key=lambda k: abs(k - trial["k"]))
 
 
 def maths(trial: Trial[Study]) -> list[Formula]:
-    r, n = trial.result, len(trial.data.features)
-    k = min(int(trial["dimensions"]), r.Z.shape[1]) if trial["view"] == "map" else r.sizes[frame_of(trial)]
+    r, n, k = trial.result, len(trial.data.features), size_of(trial)
     kept, total = r.S[:k].sum(), r.S.sum()
     return [
         Formula(
@@ -226,12 +234,13 @@ def maths(trial: Trial[Study]) -> list[Formula]:
 
 def table(trial: Trial[Study]) -> pd.DataFrame:
     r = trial.result
-    if r.whole:
-        return pd.DataFrame(r.reduced, columns=["training", "held out", "seconds a step"]).assign(k=r.sizes)
+    if trial["view"] == "train" and (c := r.classifiers):
+        runs = pd.DataFrame([*((k, 0) for k in c.sizes), *((None, lam) for lam in LAMBDAS)], columns=["k", "λ"])
+        return runs.join(pd.DataFrame([*c.reduced, *c.regularised], columns=["training", "cross-validation"]))
     if trial["view"] == "map":
         return pd.DataFrame(r.Z, columns=["z₁", "z₂", "z₃"][: r.Z.shape[1]]).assign(row=trial.data.table.index + 1)
-    k = np.arange(len(r.held_out))
-    return pd.DataFrame({"k": k + 1, "S": r.S[k], "retained": variance_retained(r.S)[k], "held out": r.held_out})
+    k = np.arange(len(r.cv))
+    return pd.DataFrame({"k": k + 1, "S": r.S[k], "retained": variance_retained(r.S)[k], "cross-validation": r.cv})
 
 
 def judge_count(trial: Trial[Study]) -> Verdict:
@@ -242,24 +251,24 @@ def judge_count(trial: Trial[Study]) -> Verdict:
     )
 
 
-def judge_held_out(trial: Trial[Study]) -> Verdict:
+def judge_unseen(trial: Trial[Study]) -> Verdict:
     r = trial.result
     k = fewest_components(r.S, SHARES[trial["share"]])
-    training, held_out = variance_retained(r.S)[k - 1], r.held_out[k - 1]
+    training, cv = variance_retained(r.S)[k - 1], r.cv[k - 1]
     return Verdict(
-        "Less" if held_out < training - 0.005 else "As much",
-        f"With k = {k:,}: {closely(training)} of the training set's, and {closely(held_out)} of the held-out set's.",
+        "Less" if cv < training - 0.005 else "As much",
+        f"With k = {k:,}: {closely(training)} of the training set's, and {closely(cv)} of the cross-validation set's.",
     )
 
 
 def judge_cure(trial: Trial[Study]) -> Verdict:
-    r, t = trial.result, int(np.argmax([score.held_out for score in trial.result.reduced]))
-    assert r.whole
-    reduced, regularised = r.reduced[t].held_out, r.whole.held_out
+    c = trial.result.classifiers
+    assert c
+    reduced, regularised = c.reduced[:, 1], c.regularised[:, 1]
     return Verdict(
-        "Regularising" if regularised > reduced else "PCA, or it is a tie",
-        f"On held-out examples, PCA's best k, {r.sizes[t]}, gets {closely(reduced)} right, and λ = "
-        f"{number(trial['lam'])} gets {closely(regularised)}.",
+        "Regularising" if regularised.max() > reduced.max() else "PCA, or it is a tie",
+        f"On the cross-validation set, the best k, {c.sizes[reduced.argmax()]}, gets {closely(reduced.max())} right. "
+        f"The best λ, {LAMBDAS[regularised.argmax()]}, gets {closely(regularised.max())}.",
     )
 
 
@@ -282,14 +291,14 @@ LESSON = SlowLesson(
             {name: f"{name}%" for name in SHARES},
             when=lambda s: s["view"] != "train",
         ),
-        Slider(
-            "lam", "λ, without PCA", 1.0, [0.0, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0], when=lambda s: s["view"] == "train"
-        ),
         Toggle(
             "scale", "Scale the features", False, help="Pixels share one unit, so they need no scaling. Most tables do."
         ),
+        Seed("seed", "Seed", 0),
     ],
     prepare=prepare,
+    button="Run PCA again",
+    quick=lambda s: s["data"] in ("tumours", "wines"),
     run=run,
     scene=scene,
     experiments=[
@@ -308,22 +317,22 @@ LESSON = SlowLesson(
             "that PCA has not seen?",
             answers=["As much", "Less"],
             settings={"k": 200},
-            judge=judge_held_out,
+            judge=judge_unseen,
             expected="Less",
             why="The directions are learnt, just as θ is, and they suit the examples that they were learnt from. Fit "
-            "PCA on the training set only, or the held-out set will flatter it too.",
+            "PCA on the training set only, or the other sets will flatter it too.",
             flipped_by={"data": "wines"},
         ),
         Experiment(
-            question="With every feature and no λ, the classifier over-fits. Which does better on held-out examples: "
-            "cutting down to the best number of components, or regularising?",
+            question="With every feature and no λ, a classifier over-fits. Which does better on the cross-validation "
+            "set: cutting down to the best k, or regularising with the best λ?",
             answers=["PCA, or it is a tie", "Regularising"],
             settings={"view": "train"},
             judge=judge_cure,
             expected="Regularising",
             why="PCA drops directions without a look at y, and some of them tell the classes apart. λ keeps whatever "
             "helps. Use PCA to save time or space, and λ against over-fitting.",
-            flipped_by={"lam": 100.0},
+            flipped_by={"data": "genes"},
         ),
     ],
     maths=maths,

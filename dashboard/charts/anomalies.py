@@ -29,9 +29,11 @@ def from_log(log_p: float) -> str:
 def boundary_panel(data: Sample, title: str, boundaries: Sequence[tuple[str, Matrix]]) -> Panel:
     """The examples under each named outline, a (frames, points, 2) array. Any after the first is dashed."""
     low, high = np.transpose([span(data.drawn.iloc[:, j], pad=0.12) for j in (0, 1)])
-    lines = []
+    sizes = np.maximum(abs(low), abs(high))
+    lines, single = [], ((sizes < 1e3 * (high - low)) & (abs(np.log10(sizes)) < 30)).all()  # float32 can place them
     for k, (name, outline) in enumerate(boundaries):
-        x, y = np.moveaxis(np.clip(outline, low - 20 * (high - low), high + 20 * (high - low)), -1, 0)
+        places = np.clip(outline, low - 20 * (high - low), high + 20 * (high - low))
+        x, y = np.moveaxis(places.astype(np.float32) if single else places, -1, 0)
         lines.append(line(Each(x), Each(y), MUTED if k else INK, name, dash="dash" if k else "solid", width=2))
     panel = class_panel(replace(data, extent=np.array([low, high])), title, over=lines, width=1.45)
     limits = {f"{a}axis": panel.layout[f"{a}axis"] | {"range": [low[j], high[j]]} for j, a in enumerate("xy")}
@@ -87,7 +89,9 @@ def contest_panel(found: Contest, features: Sequence[str]) -> Panel:
 
 def histogram_panels(name: str, z: Matrix, plain: int, skew: Vector) -> list[Panel]:
     """A feature in standard units against the bell curve: as measured (the frame `plain`), and at each frame."""
-    heights = np.array([np.histogram(np.clip(frame, -5, 5), EDGES, density=True)[0] for frame in z])
+    bins, width = len(EDGES) - 1, EDGES[1] - EDGES[0]
+    places = np.clip((z - EDGES[0]) / width, 0, bins - 1).astype(int)
+    heights = np.array([np.bincount(frame, minlength=bins) for frame in places], np.float32) / (width * z.shape[1])
     outlines, across = np.pad(np.repeat(heights, 2, axis=1), [(0, 0), (1, 1)]), np.linspace(-5, 5, 101)
     top = 1.2 * max(heights[: plain + 1].max(), 0.4)
     captions = [[f"skewness {number(round(value, 2))}"] for value in skew]

@@ -42,20 +42,18 @@ def rebuilt_images(originals: Matrix, rebuilt: Matrix) -> Panel:
     """Square images, each over its reconstruction in every frame."""
     side, columns = isqrt(originals.shape[1]), 4
     low, high, step = originals.min(), originals.max(), side + max(side // 7, 1)
-
-    def laid_out(frame: Matrix) -> Matrix:
-        rows = np.stack([images.reshape(-1, columns, side, side) for images in (originals, frame)], axis=1)
-        tiles = (rows.reshape(-1, side, side) - low) / (high - low or 1)
-        return sheet(tiles, len(tiles) // columns, columns, step - side)
-
-    sheets = [shades(laid_out(frame)) for frame in rebuilt]
-    height, width = sheets[0].shape
-    middles = np.arange(side / 2, height, step)
-    names = label(np.full(len(middles), -0.3 * side), middles, ["x", "from z"] * (len(middles) // 2), MUTED, size=12)
-    layout = paper(width, height)
+    traces = []
+    for row in (0, 1):
+        for part, images in enumerate([originals[None], rebuilt]):
+            tiles = (images[:, row * columns : (row + 1) * columns].reshape(-1, side, side) - low) / (high - low or 1)
+            strips = shades(sheet(tiles, len(images), columns, below=0)).reshape(len(images), side, -1)
+            top = (2 * row + part) * step
+            traces.append(picture(Each(strips) if part else strips[0], [[0, PAPER], [1, INK]], y0=top + 0.5))
+    width, middles = strips.shape[-1], side / 2 + step * np.arange(4)
+    traces.append(label(np.full(4, -0.3 * side), middles, ["x", "from z"] * 2, MUTED, size=12))
+    layout = paper(width, 4 * step)
     layout["xaxis"]["range"] = [-0.7 * side, width]
-    traces = [picture(Each(sheets), [[0, PAPER], [1, INK]]), names]
-    return Panel("Held-out images, rebuilt", traces, layout, alt="Images over their reconstructions.", width=1.15)
+    return Panel("Unseen images, rebuilt", traces, layout, alt="Images over their reconstructions.", width=1.15)
 
 
 def component_images(U: Matrix) -> Panel:
@@ -87,9 +85,7 @@ def rebuilt_profile(original: Vector, rebuilt: Matrix, names: Sequence[str]) -> 
     ]
     across = axis("Standard deviations", span(original, rebuilt))
     layout = {"xaxis": across, "yaxis": feature_axis(names), "legend": LEGEND_ABOVE, "margin": NARROW | {"l": 96}}
-    return Panel(
-        "A held-out example, rebuilt", traces, layout, alt="Its features and their reconstructions.", width=1.1
-    )
+    return Panel("An unseen example, rebuilt", traces, layout, alt="Its features and their reconstructions.", width=1.1)
 
 
 def component_profile(u: Vector, names: Sequence[str]) -> Panel:
@@ -105,14 +101,15 @@ def component_profile(u: Vector, names: Sequence[str]) -> Panel:
     return Panel("The largest weights in u⁽¹⁾", traces, layout, alt=f"{names[largest[0]]} has the largest.", width=0.95)
 
 
-def retained_panel(training: Vector, held_out: Vector, sizes: Sequence[int], share: float, needed: int) -> Panel:
+def retained_panel(training: Vector, cv: Vector, sizes: Sequence[int], share: float, needed: int) -> Panel:
     """The variance retained at every k, with a ring on each frame's."""
-    k, n = np.arange(1, len(training) + 1), len(training)
+    n = len(training)
+    k = np.unique([*np.geomspace(1, n, 80).round().astype(int), *sizes, needed])
     traces = [
         line([0.5, needed, needed], [100 * share, 100 * share, 0], BEST, width=1.5, dash="dot"),
         label([needed], [7], [f" k = {needed} "], BEST, where="middle left" if needed**2 > n else "middle right"),
-        line(k, 100 * training, TRAINING, "training", hoverinfo="x+y"),
-        line(k, 100 * held_out, VALIDATION, "held out", dash="dash", hoverinfo="x+y"),
+        line(k, 100 * training[k - 1], TRAINING, "training", hoverinfo="x+y"),
+        line(k, 100 * cv[k - 1], VALIDATION, "cross-validation", dash="dash", hoverinfo="x+y"),
         cursor(sizes, 100 * training[np.subtract(sizes, 1)]),
     ]
     layout = {"xaxis": count_axis(n), "yaxis": axis("Retained (%)", (0, 104)), "legend": LEGEND_ABOVE, "margin": NARROW}
@@ -140,31 +137,33 @@ def map_panel(Z: Matrix, known: NDArray[np.int_], classes: Sequence[str]) -> Pan
     return Panel(title, traces, layout, alt=f"{len(Z)} examples by {' and '.join(names)}.", width=2)
 
 
-def accuracy_panel(sizes: Sequence[int], reduced: Matrix, regularised: Vector) -> Panel:
-    """Rows of (training, held-out) accuracy: one for each k, and one for every feature with λ."""
-    ends = [0.5, 2 * sizes[-1]]
-    traces = [line(ends, np.full(2, 100 * regularised[1]), BEST, "held out, λ instead", width=2, dash="dot")]
-    for share, colour, name, symbol in zip(
-        reduced.T, (TRAINING, VALIDATION), ("training", "held out"), ("circle", "square"), strict=True
-    ):
-        traces += [line(sizes, 100 * share, colour), dots(sizes, 100 * share, colour, name, symbol=symbol)]
-    layout = {
-        "xaxis": count_axis(sizes[-1]),
-        "yaxis": axis("Right (%)", (max(100 * min(reduced.min(), regularised[1]) - 5, 0), 103)),
-        "legend": LEGEND_ABOVE,
-        "margin": NARROW,
-    }
-    alt = "Accuracy with k components and no λ, beside that with every feature and λ."
-    return Panel("A classifier trained on z", [*traces, cursor(sizes, 100 * reduced[:, 1])], layout, alt=alt, width=1.4)
+def accuracy_panels(sizes: Sequence[int], reduced: Matrix, lams: Sequence[float], regularised: Matrix) -> list[Panel]:
+    """Two cures for over-fitting, on one scale. The matrices have a row of (training, cross-validation) accuracies."""
+    up = axis("Accuracy (%)", (max(100 * min(reduced.min(), regularised.min()) - 5, 0), 103))
+    level = np.full(2, 100 * regularised[:, 1].max())
 
+    def panel(title: str, x: Sequence[float], scores: Matrix, across: Spec, *more: Spec) -> Panel:
+        traces = [line([min(x) / 9, 9 * max(x)], level, BEST, width=1.5, dash="dot"), *more]
+        sets = [(TRAINING, "training", "circle"), (VALIDATION, "cross-validation", "square")]
+        for share, (colour, name, symbol) in zip(100 * scores.T, sets, strict=True):
+            traces += [line(x, share, colour), dots(x, share, colour, name, symbol=symbol)]
+        layout = {"xaxis": across, "yaxis": up, "legend": LEGEND_ABOVE, "margin": NARROW}
+        return Panel(title, traces, layout, alt=f"On the cross-validation set it reaches {scores[:, 1].max():.0%}.")
 
-def time_panel(sizes: Sequence[int], seconds: Vector, whole: float) -> Panel:
-    traces = [
-        line([0.5, 2 * sizes[-1]], np.full(2, 1000 * whole), faint(INK, 0.7), "without PCA", width=2, dash="dot"),
-        line(sizes, 1000 * seconds, MODEL),
-        dots(sizes, 1000 * seconds, MODEL, "with PCA"),
-        cursor(sizes, 1000 * seconds),
+    best = label([lams[regularised[:, 1].argmax()]], level[:1] - 2, ["the best λ"], BEST, where="bottom center")
+    return [
+        panel("With PCA, and no λ", sizes, reduced, count_axis(sizes[-1]), cursor(sizes, 100 * reduced[:, 1])),
+        panel("With λ, and no PCA", lams, regularised, axis("λ", (min(lams) / 3, 3 * max(lams)), log=True), best),
     ]
-    up = axis("Milliseconds", (0, 1100 * max(whole, seconds.max()) or 1))
-    layout = {"xaxis": count_axis(sizes[-1]), "yaxis": up, "legend": LEGEND_ABOVE}
-    return Panel("The time for each training step", traces, layout, alt="It grows with k.")
+
+
+def time_panel(sizes: Sequence[int], milliseconds: Vector, whole: float) -> Panel:
+    traces = [
+        line([0.5, 2 * sizes[-1]], np.full(2, whole), faint(INK, 0.7), "no PCA", width=2, dash="dot"),
+        line(sizes, milliseconds, MODEL),
+        dots(sizes, milliseconds, MODEL, "PCA"),
+        cursor(sizes, milliseconds),
+    ]
+    up = axis("Time (ms)", (0, 1.1 * max(whole, milliseconds.max()) or 1))
+    layout = {"xaxis": count_axis(sizes[-1]), "yaxis": up, "legend": LEGEND_ABOVE, "margin": NARROW}
+    return Panel("The time for a step", traces, layout, alt=f"With no PCA it is {whole:.2g} ms.", width=0.8)

@@ -44,7 +44,7 @@ def room_panel(
 
 def cloud_panel(S: Matrix, M: Matrix) -> Panel:
     """Moments of sound as dots. M takes the sources to the two tracks, and has a matrix for each frame."""
-    Y = M @ S[np.linspace(0, len(S) - 1, DOTS).astype(int)].T
+    Y = M.astype(np.float32) @ S[np.linspace(0, len(S) - 1, DOTS).astype(int)].T
     arms = M[..., None] * np.array([-2 * REACH, 2 * REACH]) / np.linalg.norm(M, axis=1)[:, None, :, None]
     traces = [
         *(line(Each(arms[:, 0, j]), Each(arms[:, 1, j]), faint(CLASSES[j], 0.8), width=2) for j in (0, 1)),
@@ -61,16 +61,17 @@ def cloud_panel(S: Matrix, M: Matrix) -> Panel:
 
 def tracks_panel(S: Matrix, M: Matrix, names: Sequence[str]) -> Panel:
     """Waveforms in outline, with a colour for each source's part. The microphones are the film's first frame."""
-    M, middles = np.concatenate([np.broadcast_to(M[0], M.shape), M], axis=1), [7.5, 5.5, 3, 1]
+    middles, tallest = [225, 165, 90, 30], 30  # so that heights travel as bytes
     ticks = {"tickvals": middles, "ticktext": ["Mic 1", "Mic 2", "Track 1", "Track 2"], "zeroline": False}
     length = len(S) // SLICES
     peaks = abs(S.T[:, : length * SLICES]).reshape(2, SLICES, length).max(axis=2)
-    heights = (abs(M) / np.linalg.norm(M, axis=2, keepdims=True))[..., None] * peaks / peaks.max()
-    seconds = (np.arange(SLICES) + 0.5) * length / RATE
+    heights = (abs(M) / np.linalg.norm(M, axis=2, keepdims=True))[..., None] * peaks * (tallest / peaks.max())
+    outlines = np.concatenate([heights, -heights[..., ::-1]], axis=-1).round()
+    seconds = (np.arange(SLICES, dtype=np.float32) + 0.5) * length / RATE
     traces = [
         line(
             np.append(seconds, seconds[::-1]),
-            Each(middle + np.hstack([heights[:, i, j], -heights[:, i, j, ::-1]])),
+            Each((middle + outlines[: None if i > 1 else 1, i % 2, j]).astype(np.uint8)),
             CLASSES[j],
             names[j] * (i == 0),
             width=0,
@@ -82,7 +83,7 @@ def tracks_panel(S: Matrix, M: Matrix, names: Sequence[str]) -> Panel:
     ]
     layout = {
         "xaxis": axis("Time (s)", (0, len(S) / RATE)),
-        "yaxis": {**axis("", (0, 8.5)), **ticks},
+        "yaxis": {**axis("", (0, 255)), **ticks},
         "margin": {"l": 50, "r": 8, "t": 24, "b": 40},
         "legend": LEGEND_ABOVE,
     }

@@ -97,10 +97,10 @@ def test_no_angle_beats_pca_and_the_other_line_is_least_squares():
 def test_held_out_examples_do_not_shape_the_components():
     lesson = LESSONS["pca_in_practice"]
     table = trials.run(lesson, settled(lesson, {"data": "wines"})).data.table
-    before = lesson.prepare(table, "rebuild", True)
+    before = lesson.prepare(table, True, 0)
     row = np.abs(before.scaler.transform(table.to_numpy()[:, :-1]) - before.originals[0]).sum(axis=1).argmin()
     changed = table.copy()
     changed.iloc[row, :-1] *= 100
-    after = lesson.prepare(changed, "rebuild", True)
+    after = lesson.prepare(changed, True, 0)
     assert (after.U == before.U).all()
-    assert after.held_out[0] != before.held_out[0]
+    assert after.cv[0] != before.cv[0]

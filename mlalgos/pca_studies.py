@@ -1,0 +1,37 @@
+"""What PCA does for examples that it has not seen, and for a classifier. X is normalised by the training set."""
+
+from timeit import repeat
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlalgos.arrays import Matrix, Vector
+from mlalgos.features import with_ones
+from mlalgos.logistic import LogisticRegression, cost_and_gradient, targets_for
+
+MAX_STEPS = 50
+
+
+class Score(NamedTuple):
+    training: float  # the share that is right
+    cv: float
+
+
+def retained_of(X: Matrix, Z: Matrix) -> Vector:
+    """Σ ‖x_approx‖² / Σ ‖x‖² for k = 1, 2, …, where Z holds the projections of any examples X."""
+    return np.cumsum(np.einsum("ij,ij->j", Z, Z)) / (np.einsum("ij,ij->", X, X) or 1)
+
+
+def scored(X: Matrix, y: Vector, m: int, lam: float) -> Score:
+    """Logistic regression's accuracy on the first m examples, which it is trained on, and on the rest."""
+    model = LogisticRegression(lam=lam, solver="lbfgs", n_steps=MAX_STEPS, tol=1e-3).fit(X[:m], y[:m])
+    right: NDArray[np.bool_] = model.predict(X) == y
+    return Score(right[:m].mean(), right[m:].mean())
+
+
+def seconds_a_step(X: Matrix, y: Vector) -> float:
+    """The time to find J and ∇J once, which is most of a step. It is the least of a few tries, as others may be slowed."""
+    design, targets = with_ones(X), targets_for(y, np.unique(y))
+    theta = np.full((*targets.shape[:-1], design.shape[1]), 0.01)
+    return min(repeat(lambda: cost_and_gradient(theta, design, targets), number=1, repeat=4))
