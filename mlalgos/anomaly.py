@@ -13,6 +13,7 @@ from mlalgos.arrays import InputError, Matrix, Vector, require_number
 from mlalgos.confusion import as_flags, outcomes, threshold_curve
 from mlalgos.estimator import Estimator
 from mlalgos.features import centre
+from mlalgos.pca import mean_and_covariance
 
 RIDGE = 1e-6
 
@@ -30,17 +31,12 @@ def log_product(X: Matrix, mu: Vector, sigma2: Vector) -> Vector:
     return -(squares @ (1 / sigma2) + np.log(2 * np.pi * sigma2).sum()) / 2
 
 
-def fit_multivariate(X: Matrix) -> tuple[Vector, Matrix]:
-    """μ = 1/m Σ x and Σ = 1/m Σ (x − μ)(x − μ)ᵀ"""
-    deviations, mu = centre(X)
-    return mu, deviations.T @ deviations / len(X)
-
-
 def log_multivariate(X: Matrix, mu: Vector, Sigma: Matrix) -> Vector:
-    """log p(x), where p(x) = exp(−½ (x − μ)ᵀ Σ⁻¹ (x − μ)) / √((2π)ⁿ |Σ|)"""
-    L = np.linalg.cholesky(Sigma)  # Σ = LLᵀ, so |Σ| is the square of the product of L's diagonal
-    z = (X - mu) @ np.linalg.inv(L).T
-    return -(np.einsum("ij,ij->i", z, z) + len(mu) * np.log(2 * np.pi)) / 2 - np.log(L.diagonal()).sum()
+    """log p(x), where p(x) = exp(−½ (x − μ)ᵀ Σ⁻¹ (x − μ)) / √((2π)ⁿ |Σ|). It takes a stack of X, μ and Σ too."""
+    L = np.linalg.cholesky(Sigma)  # Σ = LLᵀ, so |Σ|^½ is the product of L's diagonal
+    z = np.linalg.inv(L) @ (X - mu[..., None, :]).mT
+    log_divisor = np.log(np.sqrt(2 * np.pi) * np.linalg.diagonal(L)).sum(axis=-1, keepdims=True)
+    return -np.einsum("...ji,...ji->...i", z, z) / 2 - log_divisor
 
 
 def best_epsilon(log_p: Vector, y: ArrayLike) -> tuple[float, float]:
@@ -120,7 +116,7 @@ class GaussianAnomalyDetector(Estimator):
         if len(normal) < 2:
             raise InputError(f"A Gaussian needs at least two normal examples, but got {len(normal)}.")
         self.classes_ = np.arange(2)
-        self.mean_, spread = fit_multivariate(normal) if self.multivariate else fit_each_feature(normal)
+        self.mean_, spread = mean_and_covariance(normal) if self.multivariate else fit_each_feature(normal)
         self.ridge_ = ridge_for(self.mean_, spread)
         self._spread: Matrix = spread + (np.diag(self.ridge_) if self.multivariate else self.ridge_)
 

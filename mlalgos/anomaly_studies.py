@@ -6,12 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mlalgos.anomaly import GaussianAnomalyDetector, log_multivariate
+from mlalgos.anomaly import GaussianAnomalyDetector, best_epsilon, log_multivariate, ridge_for
 from mlalgos.arrays import InputError, Matrix, Vector
-from mlalgos.confusion import as_flags, share
+from mlalgos.confusion import Outcomes, as_flags, share
 from mlalgos.features import centre, round_up
 from mlalgos.logistic import LogisticRegression
-from mlalgos.splits import sizes
+from mlalgos.pca import mean_and_covariance
+from mlalgos.splits import draw_lots, sizes
+
+SHARES = (0.6, 0.2, 0.2)
 
 
 class Parts(NamedTuple):
@@ -23,31 +26,75 @@ class Parts(NamedTuple):
 def anomaly_split(y: ArrayLike, seed: int = 0) -> Parts:
     """Normal examples go 60:20:20. Anomalies go half to the cross-validation set, and half to the test set."""
     flags = as_flags(y, len(np.atleast_1d(y)))
-    (rng,) = np.random.default_rng(seed).spawn(1)
-    order = np.argsort(rng.random(len(flags)))
+    order = np.argsort(draw_lots(len(flags), SHARES, seed))
     normal, odd = order[~flags[order]], order[flags[order]]
     if len(normal) < 5:
         raise InputError(f"It takes at least 5 normal examples to fit and check a Gaussian, not {len(normal)}.")
     if len(odd) == 1:
         raise InputError("There is only one anomaly. It takes two: one to choose ε, and one to test it.")
-    train, cv, test = np.split(normal, np.cumsum(sizes(len(normal), (0.6, 0.2, 0.2)))[:-1])
+    train, cv, test = np.split(normal, np.cumsum(sizes(len(normal), SHARES))[:-1])
     return Parts(train, np.append(cv, odd[::2]), np.append(test, odd[1::2]))
 
 
-def contour(mu: Vector, Sigma: Matrix, log_epsilon: ArrayLike, points: int = 91) -> Matrix:
-    """For each ε, the ellipse in x₁ and x₂ where p(x) = ε, while any other features are at their means."""
-    peak = log_multivariate(mu[None], mu, Sigma)[0]
+class Gaussians(NamedTuple):
+    """A stack of Gaussians, each with its best ε and the outcomes there."""
+
+    mu: Matrix
+    Sigma: Matrix
+    log_epsilon: Vector
+    cv: Outcomes
+
+
+def fit_stack(X: Matrix) -> tuple[Matrix, Matrix, bool]:
+    """μ and Σ for each of a stack of training sets, and whether any Σ needed a ridge."""
+    mu, Sigma = map(np.array, zip(*map(mean_and_covariance, X), strict=True))
+    ridges = np.array([np.diag(ridge_for(*pair)) for pair in zip(mu, Sigma, strict=True)])
+    return mu, Sigma + ridges, bool(ridges.any())
+
+
+def judged(mu: Matrix, Sigma: Matrix, X_cv: Matrix, y: Vector) -> Gaussians:
+    """F₁ chooses each ε, on that Gaussian's own X_cv. With no anomalies, ε leaves out 1% of the examples."""
+    log_p, odd = log_multivariate(X_cv, mu, Sigma), y == 1
+    cuts = np.array([best_epsilon(row, odd)[0] for row in log_p]) if odd.any() else np.quantile(log_p, 0.01, axis=1)
+    tp, fp = (np.sum(log_p[:, rows] < cuts[:, None], axis=1) for rows in (odd, ~odd))
+    return Gaussians(mu, Sigma, cuts, Outcomes(tp, fp, odd.sum() - tp, (~odd).sum() - fp))
+
+
+def with_correlation(sigma: Matrix, rho: float) -> Matrix:
+    """Σ for each row of two standard deviations: σ₁² and σ₂² on the diagonal, and ρσ₁σ₂ off it."""
+    return sigma[:, :, None] * sigma[:, None, :] * np.array([[1, rho], [rho, 1]])
+
+
+def correlation(Sigma: Matrix) -> float:
+    """ρ = Σ₁₂ / σ₁σ₂"""
+    return float(Sigma[0, 1] / np.sqrt(Sigma.diagonal()).prod())
+
+
+def contour(mu: Matrix, Sigma: Matrix, log_epsilon: ArrayLike, points: int = 73) -> Matrix:
+    """For each ε or each Gaussian, the ellipse in x₁ and x₂ where p(x) = ε, with other features at their means."""
+    peak = log_multivariate(mu[..., None, :], mu, Sigma)[..., 0]
     radius = np.sqrt(2 * np.maximum(peak - np.asarray(log_epsilon), 0))
-    axes = np.linalg.cholesky(Sigma[::-1, ::-1])[:-3:-1, :-3:-1]  # factorised with x₁ and x₂ last
+    axes = np.linalg.cholesky(Sigma[..., ::-1, ::-1])[..., :-3:-1, :-3:-1]  # factorised with x₁ and x₂ last
     angle = np.linspace(0, 2 * np.pi, points)
-    return mu[:2] + np.multiply.outer(radius, np.column_stack([np.cos(angle), np.sin(angle)]) @ axes.T)
+    return mu[..., None, :2] + radius[..., None, None] * (np.column_stack([np.cos(angle), np.sin(angle)]) @ axes.mT)
 
 
-def skewness(X: Matrix) -> Vector:
-    """The mean of ((x − μ) / σ)³ in each column: 0 for a bell, and positive for a long tail to the right."""
+def standardised(X: Matrix) -> Matrix:
+    """z = (x − μ) / σ in each column."""
     deviations, _ = centre(X)
-    z = share(deviations, deviations.std(axis=0))
-    return np.mean(z * z * z, axis=0)
+    return share(deviations, deviations.std(axis=0))
+
+
+def skewness(Z: Matrix) -> Vector:
+    """The mean of z³ in each standardised column: 0 for a bell, and positive for a long tail to the right."""
+    return np.mean(Z * Z * Z, axis=0)
+
+
+def densities(Z: Matrix, edges: Vector) -> Matrix:
+    """A histogram of area 1 for each column, as a row. The edges are evenly spaced, and the end bins take the rest."""
+    bins, width = len(edges) - 1, edges[1] - edges[0]
+    places = np.clip((Z.T - edges[0]) / width, 0, bins - 1).astype(int)
+    return np.array([np.bincount(column, minlength=bins) for column in places]) / (width * len(Z))
 
 
 def offsets(X: Matrix) -> Vector:
@@ -62,6 +109,11 @@ def reshape(x: Vector, power: float, a: float) -> Vector:
         return x
     lifted = np.maximum(x + a, a / 1000)  # a new example can lie below all those that set a
     return np.log(lifted) if power == 0 else lifted**power
+
+
+def reshaped(X: Matrix, powers: Matrix, a: Vector) -> Matrix:
+    """A copy of X for each row of powers, with each column reshaped by its own."""
+    return np.array([list(map(reshape, X.T, row, a)) for row in powers]).mT
 
 
 def restore(u: Vector, power: float, a: float) -> Vector:

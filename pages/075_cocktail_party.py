@@ -107,8 +107,10 @@ def outcome(trial: Trial[Unmixing]) -> tuple[str, bool]:
 
 def heard(trial: Trial[Unmixing]) -> dict[str, Vector]:
     r, method = trial.result, trial["method"].upper()
-    names = ["Microphone 1", "Microphone 2", f"Track 1, after {method}", f"Track 2, after {method}"]
-    return dict(zip(names, np.vstack([r.A, r.W[-1] @ r.A]).astype(np.float32) @ trial.data.table.T, strict=True))
+    names = [f"What microphone {r.held + 1} hears", f"Track 1, after {method}", f"Track 2, after {method}"]
+    return dict(
+        zip(names, np.vstack([r.A[r.held], r.W[-1] @ r.A]).astype(np.float32) @ trial.data.table.T, strict=True)
+    )
 
 
 def maths(trial: Trial[Unmixing]) -> list[Formula]:
@@ -181,9 +183,9 @@ LESSON = Lesson(
     source=Parties(),
     controls=[
         Choice("method", "Unmix by", "ica", {"ica": "ICA", "pca": "PCA"}),
-        Choice("held", "The ring moves", "1", {"1": "Mic 1", "2": "Mic 2"}),
-        Listen("listen", "Listen", None, heard),
         Slider("start", "Random start", 1, range(1, 9), when=lambda s: s["method"] == "ica"),
+        Choice("held", "Move and listen to", "1", {"1": "Mic 1", "2": "Mic 2"}),
+        Listen("listen", "Listen", None, heard),
         Numbers("microphones", "The microphones", (), lambda _: {}, 4, when=lambda _: False),
     ],
     run=run,

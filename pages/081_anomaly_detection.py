@@ -1,10 +1,12 @@
 """Lesson 8.1: learn what normal looks like, and flag whatever is unlikely."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
+from numpy.typing import NDArray
 
 from dashboard import navigation
 from dashboard.charts.anomalies import boundary_panel, contest_panel, density_panel, from_log
@@ -23,7 +25,7 @@ from mlalgos.arrays import Vector
 from mlalgos.confusion import Outcomes, outcomes, threshold_curve
 
 FACTORS = [*log_steps(1e-60, 1e-6, [1])[::2], *log_steps(1e-4, 1e6, [1, 3])]
-MOST_LISTED = 200
+MOST_LISTED = 100
 
 
 @dataclass
@@ -144,33 +146,44 @@ def contest_outcome(found: Contest) -> str:
     )
 
 
-def table(trial: Trial[Watch]) -> pd.DataFrame:
+def log_epsilon_of(trial: Trial[Watch]) -> float:
+    return float(trial.result.detector.log_epsilon_ + np.log(1 if trial.result.contest else trial["factor"]))
+
+
+def columns_of(trial: Trial[Watch], rows: NDArray[np.intp]) -> dict[str, Any]:
+    """The results for some rows, and then the rows themselves."""
     r, examples = trial.result, trial.data.table
-    j, distance = furthest_feature(examples.to_numpy()[:, :-1], r.detector)
-    part = np.empty(len(examples), object)
-    for name, rows in zip(["training", "cross-validation", "test"], r.parts, strict=True):
-        part[rows] = name
+    values, index = examples.to_numpy()[rows], examples.index.to_numpy()[rows]
+    j, distance = furthest_feature(values[:, :-1], r.detector)
+    part = np.zeros(len(examples), int)
+    part[r.parts.cv], part[r.parts.test] = 1, 2
     results = {
-        "Row": np.where(examples.index < 0, None, examples.index + 1),
-        "Flagged": r.log_p < r.detector.log_epsilon_ + np.log(1 if r.contest else trial["factor"]),
-        "log₁₀ p(x)": r.log_p / np.log(10),
+        "Row": np.where(index < 0, None, index + 1),
+        "Flagged": r.log_p[rows] < log_epsilon_of(trial),
+        "log₁₀ p(x)": r.log_p[rows] / np.log(10),
         "Furthest feature": np.array(trial.data.features)[j],
         "Its distance, in σ": distance,
-        "Set": part,
+        "Set": np.array(["training", "cross-validation", "test"])[part[rows]],
     }
-    own = examples.iloc[:, : None if r.y.any() else -1].rename(columns={name: f"{name} (yours)" for name in results})
-    return pd.concat([pd.DataFrame(results, examples.index), own], axis=1)
+    own = zip(examples.columns[: None if r.y.any() else -1], values.T, strict=False)
+    return results | {name + " (yours)" * (name in results): column for name, column in own}
+
+
+def table(trial: Trial[Watch]) -> pd.DataFrame:
+    return pd.DataFrame(columns_of(trial, np.arange(len(trial.data.table))))
 
 
 def flagged_rows(trial: Trial[Watch]) -> None:
-    results = table(trial)
-    rows = results[results.iloc[:, 1]]
-    shown = rows.iloc[np.argsort(rows.iloc[:, 2].to_numpy())[:MOST_LISTED], [0, *range(2, min(rows.shape[1], 26))]]
+    r = trial.result
+    rows = np.flatnonzero(r.log_p < log_epsilon_of(trial))
     more = f" These are the {MOST_LISTED} least likely; the CSV has them all." * (len(rows) > MOST_LISTED)
-    plain(f"Flagged: {len(rows):,} of {count(len(results), 'row')}.{more}", "strong")
+    plain(f"Flagged: {len(rows):,} of {count(len(r.log_p), 'row')}.{more}", "strong")
     if len(rows):
-        safe = shown.map(for_spreadsheet).rename(columns=for_spreadsheet)  # the table has a download button
-        st.dataframe(safe.loc[:, ~safe.columns.duplicated()], hide_index=True, height=215)
+        columns = columns_of(trial, rows[np.argsort(r.log_p[rows])[:MOST_LISTED]])
+        del columns["Flagged"]
+        columns["Furthest feature"] = list(map(for_spreadsheet, columns["Furthest feature"]))  # it can be downloaded
+        shown = {for_spreadsheet(name): columns[name] for name in list(columns)[:25]}
+        st.dataframe(pd.DataFrame(shown), hide_index=True, height=215)
 
 
 def maths(trial: Trial[Watch]) -> list[Formula]:
@@ -194,7 +207,7 @@ def maths(trial: Trial[Watch]) -> list[Formula]:
         Formula(
             "The rule",
             r"p(x) = \prod_{j=1}^{n} p(x_j) < \varepsilon \iff \sum_{j=1}^{n} \log p(x_j) < \log \varepsilon "
-            rf"= {tex(d.log_epsilon_ + np.log(1 if r.contest else trial['factor']))}",
+            rf"= {tex(log_epsilon_of(trial))}",
             f"Flag x if this holds. At the ring the sum is {number(log_terms(r).sum())}. The code adds natural "
             "logarithms, because a product of many small numbers would round to 0.",
         ),

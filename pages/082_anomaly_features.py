@@ -4,78 +4,83 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from dashboard.sources.rare import Rare
 
 from dashboard import navigation
 from dashboard.charts.anomalies import boundary_panel, histogram_panels
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Settings, Slider, Sweep, Trial, Verdict
+from dashboard.lesson import Choice, Experiment, Formula, Numbers, Settings, Slider, Sweep, Trial, Verdict
 from dashboard.lesson.controls import Seed
-from dashboard.sources.classes import Rare
+from dashboard.lesson.slow import SlowLesson
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, number, subscript, tex, tex_matrix
-from mlalgos.anomaly import GaussianAnomalyDetector, best_epsilon, fit_multivariate, log_multivariate
-from mlalgos.anomaly_studies import Parts, anomaly_split, contour, offsets, reshape, restore, skewness
+from mlalgos.anomaly import best_epsilon, log_multivariate
+from mlalgos.anomaly_studies import (
+    Gaussians,
+    anomaly_split,
+    contour,
+    correlation,
+    densities,
+    fit_stack,
+    judged,
+    offsets,
+    reshape,
+    reshaped,
+    restore,
+    skewness,
+    standardised,
+    with_correlation,
+)
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.confusion import Outcomes, outcomes
+from mlalgos.pca import covariance
 
 POWERS = [0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0, 1.5, 2.0]
+PLAIN, EDGES = POWERS.index(1), np.linspace(-5, 5, 41)
 MODELS = {"each": "One for each feature", "full": "Multivariate, with the full Σ", "hand": "Your own μ and Σ"}
 SHORT = {"each": "one each", "full": "full Σ", "hand": "yours"}
 
 
 @dataclass
-class Gaussian:
-    mu: Vector
-    Sigma: Matrix
-    log_epsilon: float
-    cv: Outcomes
-
-
-@dataclass
 class Shapes:
-    parts: Parts
+    """Whatever depends on the power has a row for each of POWERS."""
+
+    m: int  # training examples
     a: Vector  # what is added to each feature before the power
-    powers: Matrix  # for each frame, the power of each feature
+    powers: Matrix  # of each feature
     skew: Matrix
-    gaussians: list[dict[str, Gaussian]]  # for each frame, by model
+    histograms: Matrix  # of the feature that is drawn
+    cv: tuple[Matrix, Vector]  # the transformed examples, and y
+    gaussians: dict[str, Gaussians]  # by model
     centre: Vector  # of the learner's own Gaussian, in the data's units
     ridge: bool
-    model: str  # the one that is chosen
+    model: str = "each"  # the one that is chosen
 
 
-def transformed(X: Matrix, powers: Vector, a: Vector) -> Matrix:
-    return np.column_stack([reshape(X[:, j], powers[j], a[j]) for j in (0, 1)])
-
-
-def run(
-    data: pd.DataFrame, seed: int, which: str, model: str, s1: float, s2: float, rho: float, centre: tuple[float, ...]
-) -> Shapes:
+def prepare(data: pd.DataFrame, seed: int, which: str) -> Shapes:
     X, y = data.to_numpy()[:, :2], data.to_numpy()[:, 2]
-    train, cv, _ = parts = anomaly_split(y, seed)
+    train, rows, _ = anomaly_split(y, seed)
     a, powers = offsets(X[train]), np.where([which != "second", which != "first"], np.c_[POWERS], 1.0)
-    place = np.clip(centre or np.median(X[train], axis=0), X.min(axis=0) - 100 * a, X.max(axis=0) + 100 * a)
+    stack, cv = reshaped(X[train], powers, a), (reshaped(X[rows], powers, a), y[rows])
+    mu, Sigma, ridge = fit_stack(stack)
+    gaussians = {"each": judged(mu, Sigma * np.eye(2), *cv), "full": judged(mu, Sigma, *cv)}
+    Z = standardised(np.hstack(stack))
+    shown = densities(Z[:, int(which == "second") :: 2], EDGES)
+    return Shapes(
+        len(train), a, powers, skewness(Z).reshape(-1, 2), shown, cv, gaussians, np.median(X[train], 0), ridge
+    )
 
-    def judged(U: Matrix, mu: Vector, Sigma: Matrix) -> Gaussian:
-        log_p = log_multivariate(U[cv], mu, Sigma)
-        log_epsilon = best_epsilon(log_p, y[cv])[0] if y.any() else float(np.quantile(log_p, 0.01))
-        return Gaussian(mu, Sigma, log_epsilon, outcomes(y[cv], log_p < log_epsilon))
 
-    skew, gaussians, ridge = [], [], False
-    for pair in powers:
-        U = transformed(X, pair, a)
-        fit = GaussianAnomalyDetector(multivariate=True).fit(U[train])
-        shapes = {"each": (fit.mean_, np.diag(fit.variance_)), "full": (fit.mean_, fit.covariance_)}
-        if model == "hand":
-            sigma = np.sqrt(fit.variance_) * [s1, s2]
-            shapes["hand"] = transformed(place[None], pair, a)[0], np.outer(sigma, sigma) * [[1, rho], [rho, 1]]
-        gaussians.append({name: judged(U, *shape) for name, shape in shapes.items()})
-        skew.append(skewness(U[train]))
-        ridge |= bool(fit.ridge_.any())
-    return Shapes(parts, a, powers, np.array(skew), gaussians, place, ridge, model)
+def run(shapes: Shapes, model: str, s1: float, s2: float, rho: float, centre: tuple[float, ...]) -> Shapes:
+    if model != "hand":
+        return replace(shapes, model=model)
+    place = np.clip(centre or shapes.centre, shapes.centre - 1e4 * shapes.a, shapes.centre + 1e4 * shapes.a)
+    sigma = np.sqrt(np.linalg.diagonal(shapes.gaussians["each"].Sigma)) * [s1, s2]
+    own = judged(reshaped(place[None], shapes.powers, shapes.a)[:, 0], with_correlation(sigma, rho), *shapes.cv)
+    return replace(shapes, gaussians={**shapes.gaussians, model: own}, centre=place, model=model)
 
 
 def numbers(r: Shapes) -> dict[str, float]:
     frames = {f"c = {power:g}": POWERS.index(power) for power in (0, 0.5, 1)}
-    scores = {f"F₁ ({c})": r.gaussians[k][r.model].cv.f1 for c, k in frames.items()}
+    scores = {f"F₁ ({c})": r.gaussians[r.model].cv.f1[k] for c, k in frames.items()}
     return scores | {f"{c}, skewness of x{j + 1}": r.skew[k, j] for c, k in frames.items() for j in (0, 1)}
 
 
@@ -86,26 +91,23 @@ def rival_of(model: str) -> str:
 def scene(trial: Trial[Shapes]) -> Scene:
     r, data, model = trial.result, trial.data, trial["model"]
     j = int(trial["which"] == "second")
-    x = data.table.to_numpy()[r.parts.train, j]
-    fitted = [frame["each"] for frame in r.gaussians]
-    z = [(reshape(x, c, r.a[j]) - g.mu[j]) / g.Sigma[j, j] ** 0.5 for c, g in zip(POWERS, fitted, strict=True)]
 
     def outline(name: str) -> tuple[str, Matrix]:
-        ellipses = [contour(g[name].mu, g[name].Sigma, g[name].log_epsilon) for g in r.gaussians]
-        places = [[restore(e[:, j], c[j], r.a[j]) for j in (0, 1)] for e, c in zip(ellipses, r.powers, strict=True)]
+        ellipses = zip(contour(*r.gaussians[name][:3]), r.powers, strict=True)
+        places = [list(map(restore, ellipse.T, powers, r.a)) for ellipse, powers in ellipses]
         return SHORT[name], np.swapaxes(places, 1, 2)
 
     examples = boundary_panel(data, "p = ε, in the data's own units", [outline(model), outline(rival_of(model))])
     handle = Handle(r.centre, lambda *at: {"centre": at}, "μ") if model == "hand" else None
     return Scene(
         [
-            *histogram_panels(data.features[j], np.array(z), POWERS.index(1), r.skew[:, j]),
+            *histogram_panels(data.features[j], EDGES, r.histograms, PLAIN, r.skew[:, j]),
             replace(examples, handle=handle, width=1.6),
         ],
         Each([outcome(r, k, model) for k in range(len(POWERS))]),
         working=Each([working(trial, k) for k in range(len(POWERS))]),
         film=Film("c =", POWERS, sweeps="power"),
-        note=f"The histograms show the {count(len(x), 'training example')}; any beyond 5σ go in the end bars. Scores "
+        note=f"The histograms show the {count(r.m, 'training example')}; any beyond 5σ go in the end bars. Scores "
         "are on the cross-validation set."
         + " A feature is constant, or repeats the other, so a tiny ridge is added to Σ's diagonal."
         * r.ridge,
@@ -113,14 +115,14 @@ def scene(trial: Trial[Shapes]) -> Scene:
 
 
 def outcome(r: Shapes, k: int, model: str) -> str:
-    ours, theirs = (r.gaussians[k][name].cv for name in (model, rival_of(model)))
+    ours, theirs = (r.gaussians[name].cv[k] for name in (model, rival_of(model)))
     if not ours.tp + ours.fn:
         return (
             f"The skewness is {number(r.skew[k, 0], 2)} and {number(r.skew[k, 1], 2)}, where a bell's is 0. With no "
             "anomalies labelled there is no F₁, so each line leaves out 1% of the held-out rows."
         )
     names = {"each": "one Gaussian for each feature", "full": "the full Σ", "hand": "your μ and Σ"}
-    plain = f", against {number(r.gaussians[POWERS.index(1)][model].cv.f1, 3)} with no transform" * (POWERS[k] != 1)
+    plain = f", against {number(r.gaussians[model].cv[PLAIN].f1, 3)} with no transform" * (POWERS[k] != 1)
     return (
         f"With {names[model]}, F₁ is {number(ours.f1, 3)}{plain}. It finds {ours.tp:,} of "
         f"{count(ours.tp + ours.fn, 'anomaly', 'anomalies')}, with {count(ours.fp, 'false alarm')}. With "
@@ -129,26 +131,22 @@ def outcome(r: Shapes, k: int, model: str) -> str:
 
 
 def working(trial: Trial[Shapes], k: int) -> str:
-    r, g = trial.result, trial.result.gaussians[k][trial["model"]]
+    r, g = trial.result, trial.result.gaussians[trial["model"]]
     features = []
     for j, (name, c, a) in enumerate(zip(trial.data.features, r.powers[k], r.a, strict=True)):
         lifted = f"({name} + {number(a)})"
         features.append(f"x{subscript(j + 1)} = {name if c == 1 else f'{lifted}^{c:g}' if c else f'log{lifted}'}")
-    rows = "; ".join(", ".join(number(value, 3) for value in row) for row in g.Sigma)
+    rows = "; ".join(", ".join(number(value, 3) for value in row) for row in g.Sigma[k].tolist())
     return (
-        f"{', '.join(features)}\nμ = [{number(g.mu[0])}; {number(g.mu[1])}]\n"
-        f"Σ = [{rows}], a correlation of {number(correlation(g), 2)}\n"
+        f"{', '.join(features)}\nμ = [{number(g.mu[k, 0])}; {number(g.mu[k, 1])}]\n"
+        f"Σ = [{rows}], a correlation of {number(correlation(g.Sigma[k]), 2)}\n"
         f"Skewness: {number(r.skew[k, 0], 2)} and {number(r.skew[k, 1], 2)}"
     )
 
 
-def correlation(g: Gaussian) -> float:
-    return float(g.Sigma[0, 1] / np.sqrt(g.Sigma.diagonal()).prod())
-
-
 def maths(trial: Trial[Shapes]) -> list[Formula]:
     r, k = trial.result, POWERS.index(trial["power"])
-    g = r.gaussians[k][trial["model"]]
+    g = r.gaussians[trial["model"]]
     return [
         Formula(
             "A transform",
@@ -160,14 +158,14 @@ def maths(trial: Trial[Shapes]) -> list[Formula]:
             "How lopsided each feature is",
             r"\text{skewness} = \frac{1}{m} \sum_{i=1}^{m} \left(\frac{x^{(i)} - \mu}{\sigma}\right)^3 = "
             rf"{tex(r.skew[k, 0], 3)} \text{{ and }} {tex(r.skew[k, 1], 3)}",
-            f"μ and σ are the mean and standard deviation of the m = {len(r.parts.train):,} training examples. A bell "
+            f"μ and σ are the mean and standard deviation of the m = {r.m:,} training examples. A bell "
             "has a skewness of 0.",
         ),
         Formula(
             "The multivariate Gaussian",
             r"p(x) = \frac{\exp\left(-\frac12 (x - \mu)^T \Sigma^{-1} (x - \mu)\right)}{(2\pi)^{n/2} |\Sigma|^{1/2}}"
-            rf" \qquad \mu = {tex_matrix(g.mu)} \quad \Sigma = {tex_matrix(g.Sigma)}",
-            f"n = 2, and |Σ| is the determinant. x is flagged where log p(x) < {number(g.log_epsilon)}. Σ's diagonal "
+            rf" \qquad \mu = {tex_matrix(g.mu[k])} \quad \Sigma = {tex_matrix(g.Sigma[k])}",
+            f"n = 2, and |Σ| is the determinant. x is flagged where log p(x) < {number(g.log_epsilon[k])}. Σ's diagonal "
             "holds the variances, which stretch the ellipse. The other two entries tilt it.",
         ),
         Formula(
@@ -182,9 +180,9 @@ def maths(trial: Trial[Shapes]) -> list[Formula]:
 
 def table(trial: Trial[Shapes]) -> pd.DataFrame:
     r, k, examples = trial.result, POWERS.index(trial["power"]), trial.data.table
-    U, g = transformed(examples.to_numpy(), r.powers[k], r.a), r.gaussians[k][trial["model"]]
-    log_p = log_multivariate(U, g.mu, g.Sigma)
-    results = {"x₁": U[:, 0], "x₂": U[:, 1], "log p(x)": log_p, "Flagged": log_p < g.log_epsilon}
+    (U,), g = reshaped(examples.to_numpy()[:, :2], r.powers[[k]], r.a), r.gaussians[trial["model"]]
+    log_p = log_multivariate(U, g.mu[k], g.Sigma[k])
+    results = {"x₁": U[:, 0], "x₂": U[:, 1], "log p(x)": log_p, "Flagged": log_p < g.log_epsilon[k]}
     return pd.concat([examples, pd.DataFrame(results, examples.index)], axis=1)
 
 
@@ -193,8 +191,8 @@ def compared(before: float, after: float) -> str:
 
 
 def judge_log(trial: Trial[Shapes]) -> Verdict:
-    r, frames = trial.result, [POWERS.index(1), POWERS.index(trial["power"])]
-    before, after = (r.gaussians[k][trial["model"]].cv.f1 for k in frames)
+    r, frames = trial.result, [PLAIN, POWERS.index(trial["power"])]
+    before, after = r.gaussians[trial["model"]].cv.f1[frames]
     skew = [" and ".join(number(value, 2) for value in r.skew[k]) for k in frames]
     return Verdict(
         compared(before, after),
@@ -203,12 +201,12 @@ def judge_log(trial: Trial[Shapes]) -> Verdict:
 
 
 def judge_tilt(trial: Trial[Shapes]) -> Verdict:
-    frame = trial.result.gaussians[POWERS.index(trial["power"])]
-    before, after = frame["each"].cv.f1, frame[trial["model"]].cv.f1
+    gaussians, k = trial.result.gaussians, POWERS.index(trial["power"])
+    before, after = gaussians["each"].cv.f1[k], gaussians[trial["model"]].cv.f1[k]
     return Verdict(
         compared(before, after),
         f"F₁ is {number(before, 3)} with one Gaussian each, and {number(after, 3)} now. In the training set the "
-        f"correlation is {number(correlation(frame['full']), 2)}.",
+        f"correlation is {number(correlation(gaussians['full'].Sigma[k]), 2)}.",
     )
 
 
@@ -219,7 +217,7 @@ def by_hand(settings: Settings) -> bool:
 CORRELATED = {"data": "shuttle", "columns": ("Sensor 3", "Sensor 7", "State"), "power": 1.0}
 WIDTHS = [0.25, 0.5, 0.7, 1.0, 1.5, 2.0, 4.0]
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="Features for anomaly detection",
     question="What if normal is not a bell curve?",
     intro="Blood results have long tails, which a Gaussian fits badly. Their logarithms (c = 0) fit better. Slide c to "
@@ -244,6 +242,8 @@ LESSON = Lesson(
         Numbers("centre", "μ", (), lambda _: {}, 2, when=lambda _: False),
         Seed("seed", "Seed", 0),
     ],
+    prepare=prepare,
+    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[
@@ -284,7 +284,7 @@ LESSON = Lesson(
     maths=maths,
     slip="One Gaussian for each feature is not a different model. It is the multivariate Gaussian with zeros off Σ's "
     "diagonal. It is cheaper, and works with few examples, but misses a broken correlation.",
-    code=lambda _: [reshape, skewness, fit_multivariate, log_multivariate, best_epsilon],
+    code=lambda _: [reshape, skewness, covariance, log_multivariate, best_epsilon],
     numbers=numbers,
     table=table,
 )

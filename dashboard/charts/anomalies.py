@@ -15,7 +15,6 @@ from mlalgos.anomaly import log_product
 from mlalgos.anomaly_studies import Contest
 from mlalgos.arrays import Matrix, Vector
 
-EDGES = np.linspace(-5, 5, 41)  # of a histogram, in standard deviations
 NARROW = {"l": 50, "r": 8, "t": 4, "b": 40}
 
 
@@ -87,12 +86,9 @@ def contest_panel(found: Contest, features: Sequence[str]) -> Panel:
     return Panel("The test set's anomalies, by kind", traces, layout, alt=f"{totals.sum()} anomalies.", width=1.6)
 
 
-def histogram_panels(name: str, z: Matrix, plain: int, skew: Vector) -> list[Panel]:
+def histogram_panels(name: str, edges: Vector, heights: Matrix, plain: int, skew: Vector) -> list[Panel]:
     """A feature in standard units against the bell curve: as measured (the frame `plain`), and at each frame."""
-    bins, width = len(EDGES) - 1, EDGES[1] - EDGES[0]
-    places = np.clip((z - EDGES[0]) / width, 0, bins - 1).astype(int)
-    heights = np.array([np.bincount(frame, minlength=bins) for frame in places], np.float32) / (width * z.shape[1])
-    outlines, across = np.pad(np.repeat(heights, 2, axis=1), [(0, 0), (1, 1)]), np.linspace(-5, 5, 101)
+    outlines, across = np.pad(heights.astype(np.float32).repeat(2, axis=1), [(0, 0), (1, 1)]), np.linspace(-5, 5, 101)
     top = 1.2 * max(heights[: plain + 1].max(), 0.4)
     captions = [[f"skewness {number(round(value, 2))}"] for value in skew]
     layout = {
@@ -104,7 +100,7 @@ def histogram_panels(name: str, z: Matrix, plain: int, skew: Vector) -> list[Pan
 
     def panel(title: str, outline: Vector | Each, caption: list[str] | Each) -> Panel:
         traces = [
-            line(np.repeat(EDGES, 2), outline, CLASSES[0], width=1, fill="tozeroy", fillcolor=faint(CLASSES[0], 0.5)),
+            line(np.repeat(edges, 2), outline, CLASSES[0], width=1, fill="tozeroy", fillcolor=faint(CLASSES[0], 0.5)),
             line(across, np.exp(log_product(across[:, None], np.zeros(1), np.ones(1))), MODEL, "fitted Gaussian"),
             label([0], [0.95 * top], caption),
         ]

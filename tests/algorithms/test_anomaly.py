@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 from mlalgos import InputError, Scaler
 from mlalgos.anomaly import GaussianAnomalyDetector, best_epsilon
-from mlalgos.anomaly_studies import anomaly_split, contest, contour, offsets, reshape, restore, skewness
+from mlalgos.anomaly_studies import anomaly_split, contest, contour, offsets, reshape, restore, skewness, standardised
 
 both_models = pytest.mark.parametrize("multivariate", [False, True])
 
@@ -153,7 +153,7 @@ def test_the_split_keeps_anomalies_out_of_training():
 def test_the_contour_is_where_p_equals_epsilon_with_the_other_features_at_their_means():
     detector = GaussianAnomalyDetector(multivariate=True).fit(cloud())
     places = np.tile(detector.mean_, (91, 1))
-    places[:, :2] = contour(detector.mean_, detector.covariance_, -20.0)
+    places[:, :2] = contour(detector.mean_, detector.covariance_, -20.0, points=91)
     assert detector.log_density(places) == pytest.approx(np.full(91, -20))
 
 
@@ -165,7 +165,7 @@ def test_a_transform_can_be_undone(power):
 
 
 def test_skewness_matches_scipy():
-    assert skewness(np.exp(cloud())) == pytest.approx(stats.skew(np.exp(cloud())))
+    assert skewness(standardised(np.exp(cloud()))) == pytest.approx(stats.skew(np.exp(cloud())))
 
 
 def test_a_classifier_misses_anomalies_on_the_side_that_it_has_not_seen():

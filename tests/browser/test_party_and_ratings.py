@@ -13,7 +13,7 @@ def durations(page):
 def test_a_microphone_is_moved_and_a_learner_s_sound_plays(visit):
     visitor = visit("cocktail_party")
     page = visitor.page
-    assert durations(page) == [6] * 4
+    assert durations(page) == [6] * 3
     before = page.locator("audio").first.get_attribute("src")
     with visitor.new_scene():
         page.mouse.click(*visitor.spot(0.2, 0.4))
@@ -27,7 +27,7 @@ def test_a_microphone_is_moved_and_a_learner_s_sound_plays(visit):
     visitor.upload("song.mp3", b"ID3\x04")
     expect(page.get_by_text("song.mp3 was not loaded. It is not a WAV sound.")).to_be_visible()
     visitor.tab("Settings")
-    assert durations(page) == [2] * 4
+    assert durations(page) == [2] * 3
 
 
 def test_a_cell_is_picked_and_rated(visit):

@@ -37,8 +37,8 @@ def test_the_tracks_that_are_played_are_the_two_voices():
     heard = PARTY.every_control["listen"].sounds(trial_of("cocktail_party"))
     played = [soundfile.read(BytesIO(as_wav(sound)))[0] for sound in heard.values()]
     alike = abs(np.corrcoef([bundled_sound("novel").table, bundled_sound("cards").table], played)[:2, 2:])
-    assert alike[:, :2].max() < 0.9
-    assert alike[:, 2:].max(axis=1).min() > 0.999
+    assert alike[:, 0].max() < 0.9
+    assert alike[:, 1:].max(axis=1).min() > 0.999
 
 
 def test_two_microphones_in_one_place_get_an_explanation():
