@@ -31,7 +31,7 @@ def scored(X: Matrix, y: Vector, m: int, lam: float) -> Score:
 
 
 def seconds_a_step(X: Matrix, y: Vector) -> float:
-    """The time to find J and ∇J once, which is most of a step. It is the least of a few tries, as others may be slowed."""
+    """The time to find J and ∇J once, which is most of a step. Other work may slow a try, so it takes the least."""
     design, targets = with_ones(X), targets_for(y, np.unique(y))
     theta = np.full((*targets.shape[:-1], design.shape[1]), 0.01)
     return min(repeat(lambda: cost_and_gradient(theta, design, targets), number=1, repeat=4))

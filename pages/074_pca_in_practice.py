@@ -28,6 +28,7 @@ from mlalgos.pca import (
     variance_retained,
 )
 from mlalgos.pca_studies import MAX_STEPS, retained_of, scored, seconds_a_step
+from mlalgos.splits import split
 
 SIZES, LAMBDAS = (1, 2, 5, 10, 20, 30, 50, 100), (100, 10, 1, 0.1)
 SHARES = {"90": 0.9, "95": 0.95, "99": 0.99}
@@ -63,7 +64,8 @@ def prepare(
     if len(data) < 5:
         raise InputError("This lesson sets some examples aside, so it needs at least 5.")
     report(0.1, "Finding the components")
-    order, m = np.random.default_rng(seed).permutation(len(data)), round(0.7 * len(data))
+    training, cv = split(len(data), (0.7, 0.3), seed)
+    order, m = np.append(training, cv), len(training)
     X, y = data.to_numpy()[order, :-1], data.to_numpy()[order, -1]
     scaler = normaliser(X[:m], scale)  # like PCA, it sees the training set only
     X = scaler.transform(X)

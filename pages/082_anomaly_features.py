@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from dashboard.sources.rare import Rare
 
 from dashboard import navigation
 from dashboard.charts.anomalies import boundary_panel, histogram_panels
 from dashboard.lesson import Choice, Experiment, Formula, Numbers, Settings, Slider, Sweep, Trial, Verdict
 from dashboard.lesson.controls import Seed
 from dashboard.lesson.slow import SlowLesson
+from dashboard.sources.classes import Rare
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, number, subscript, tex, tex_matrix
 from mlalgos.anomaly import best_epsilon, log_multivariate
@@ -165,8 +165,8 @@ def maths(trial: Trial[Shapes]) -> list[Formula]:
             "The multivariate Gaussian",
             r"p(x) = \frac{\exp\left(-\frac12 (x - \mu)^T \Sigma^{-1} (x - \mu)\right)}{(2\pi)^{n/2} |\Sigma|^{1/2}}"
             rf" \qquad \mu = {tex_matrix(g.mu[k])} \quad \Sigma = {tex_matrix(g.Sigma[k])}",
-            f"n = 2, and |Σ| is the determinant. x is flagged where log p(x) < {number(g.log_epsilon[k])}. Σ's diagonal "
-            "holds the variances, which stretch the ellipse. The other two entries tilt it.",
+            f"n = 2, and |Σ| is the determinant. x is flagged where log p(x) < {number(g.log_epsilon[k])}. Σ's "
+            "diagonal holds the variances, which stretch the ellipse. The other two entries tilt it.",
         ),
         Formula(
             "Fitting it",

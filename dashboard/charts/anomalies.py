@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dashboard.charts.classes import class_panel
+from dashboard.charts.clusters import lighter
 from dashboard.charts.marks import LEGEND_ABOVE, axis, bars, dots, label, line, span
 from dashboard.charts.palette import CLASSES, INK, MARKERS, MODEL, MUTED, OTHER, faint
 from dashboard.intake.sample import Sample
@@ -28,11 +29,10 @@ def from_log(log_p: float) -> str:
 def boundary_panel(data: Sample, title: str, boundaries: Sequence[tuple[str, Matrix]]) -> Panel:
     """The examples under each named outline, a (frames, points, 2) array. Any after the first is dashed."""
     low, high = np.transpose([span(data.drawn.iloc[:, j], pad=0.12) for j in (0, 1)])
-    sizes = np.maximum(abs(low), abs(high))
-    lines, single = [], ((sizes < 1e3 * (high - low)) & (abs(np.log10(sizes)) < 30)).all()  # float32 can place them
+    lines = []
     for k, (name, outline) in enumerate(boundaries):
         places = np.clip(outline, low - 20 * (high - low), high + 20 * (high - low))
-        x, y = np.moveaxis(places.astype(np.float32) if single else places, -1, 0)
+        x, y = np.moveaxis(lighter(places, np.array([low, high])), -1, 0)
         lines.append(line(Each(x), Each(y), MUTED if k else INK, name, dash="dash" if k else "solid", width=2))
     panel = class_panel(replace(data, extent=np.array([low, high])), title, over=lines, width=1.45)
     limits = {f"{a}axis": panel.layout[f"{a}axis"] | {"range": [low[j], high[j]]} for j, a in enumerate("xy")}

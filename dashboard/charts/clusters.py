@@ -28,6 +28,12 @@ def true_to_scale(names: Sequence[str], extent: Matrix, scale: Any = (1, 1)) -> 
     }
 
 
+def lighter(places: Matrix, extent: Matrix) -> Matrix:
+    """Places in float32, which is half as much to send, unless that would shift them on a chart of this extent."""
+    size, width = np.abs(extent).max(axis=0), np.ptp(extent, axis=0)
+    return places.astype(np.float32) if ((size < 1e3 * width) & (size > 1e-20) & (size < 1e20)).all() else places
+
+
 def examples_panel(data: Sample, title: str, over: Sequence[Spec] = (), scale: Any = None, width: float = 1) -> Panel:
     """The first two features, which can be edited if they are the only ones."""
     x, y = data.drawn.to_numpy(float).T[:2]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dashboard.charts.clusters import cursor, true_to_scale
+from dashboard.charts.clusters import cursor, lighter, true_to_scale
 from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, line
 from dashboard.charts.palette import BEST, COST, DATA, FOCUS, MODEL, OTHER, faint
 from dashboard.stage import Each, Panel, Spec
@@ -25,6 +25,7 @@ def gaps(X: Matrix, feet: Matrix, colour: str) -> Spec:
     """A stroke from each of the first examples to its foot on a line, which may have a place in each frame."""
     X, feet = X[:MOST_GAPS], feet[..., :MOST_GAPS, :]
     strokes = np.stack(np.broadcast_arrays(X, feet, np.nan), axis=-2).reshape(*feet.shape[:-2], -1, 2)
+    strokes = lighter(strokes, X)
     x, y = (Each(strokes[..., j]) if strokes.ndim == 3 else strokes[..., j] for j in (0, 1))
     return line(x, y, faint(colour, 0.6), width=1.2)
 
