@@ -268,7 +268,7 @@ def judge_cure(trial: Trial[Study]) -> Verdict:
     assert c
     reduced, regularised = c.reduced[:, 1], c.regularised[:, 1]
     return Verdict(
-        "Regularising" if regularised.max() > reduced.max() else "PCA, or it is a tie",
+        "Yes, PCA wins" if reduced.max() > regularised.max() else "No, λ does at least as well",
         f"On the cross-validation set, the best k, {c.sizes[reduced.argmax()]}, gets {closely(reduced.max())} right. "
         f"The best λ, {LAMBDAS[regularised.argmax()]}, gets {closely(regularised.max())}.",
     )
@@ -312,7 +312,7 @@ LESSON = SlowLesson(
             expected="Up to half",
             why="Neighbouring pixels are much alike, and those at the edge hardly change. The first components draw "
             "the shape, and most of the rest only sharpen it.",
-            flipped_by={"data": "wines"},
+            flipped_by={"data": "digits", "scale": True},
         ),
         Experiment(
             question="Those components retain 99% of the training set's variance. How much do they retain of examples "
@@ -326,15 +326,15 @@ LESSON = SlowLesson(
             flipped_by={"data": "wines"},
         ),
         Experiment(
-            question="With every feature and no λ, a classifier over-fits. Which does better on the cross-validation "
-            "set: cutting down to the best k, or regularising with the best λ?",
-            answers=["PCA, or it is a tie", "Regularising"],
+            question="With every feature and no λ, a classifier over-fits. Can cutting down to the best k beat "
+            "regularising with the best λ?",
+            answers=["Yes, PCA wins", "No, λ does at least as well"],
             settings={"view": "train"},
             judge=judge_cure,
-            expected="Regularising",
+            expected="No, λ does at least as well",
             why="PCA drops directions without a look at y, and some of them tell the classes apart. λ keeps whatever "
             "helps. Use PCA to save time or space, and λ against over-fitting.",
-            flipped_by={"data": "genes"},
+            flipped_by={"data": "wines"},
         ),
     ],
     maths=maths,

@@ -1,26 +1,27 @@
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from sklearn.covariance import EmpiricalCovariance
 from sklearn.metrics import precision_recall_curve
 from sklearn.mixture import GaussianMixture
 
+from benchmarks.timing import LESSON, TENFOLD, UPLOAD, Job
+from dashboard.intake.datasets import bundled
 from mlalgos.anomaly import GaussianAnomalyDetector
 from mlalgos.anomaly_studies import anomaly_split
 
-FOLDER = Path(__file__).parents[2] / "sample_data"
 
-
-def tables():
-    shuttle = pd.read_csv(FOLDER / "shuttle.csv")
-    X, y = shuttle.iloc[:, :-1].to_numpy(float), (shuttle["State"] == "anomaly").to_numpy()
-    yield "Shuttle, 300 × 2", X[:300, [0, 8]], y[:300]
-    yield "Shuttle, 30,000 × 9", X, y
-    rng = np.random.default_rng(0)
-    y = rng.random(50_000) < 0.02
-    yield "50,000 × 30", (rng.normal(size=(50_000, 30)) + rng.normal(size=(50_000, 1))) * (1 + y[:, None]), y
+def tables(size):
+    shuttle = bundled("shuttle")
+    X, y = shuttle.table.to_numpy(float), np.asarray(shuttle.labels["State"] == "anomaly")
+    if size == LESSON:
+        yield "Shuttle, 300 × 2", X[:300, [0, 8]], y[:300]
+        return
+    if size == UPLOAD:
+        yield "Shuttle, 30,000 × 9", X, y
+    rng, m = np.random.default_rng(0), {UPLOAD: 50_000, TENFOLD: 500_000}[size]
+    y = rng.random(m) < 0.02
+    yield f"{m:,} × 30", (rng.normal(size=(m, 30)) + rng.normal(size=(m, 1))) * (1 + y[:, None]), y
 
 
 def our_f1(multivariate, X, X_cv, y_cv):
@@ -42,11 +43,11 @@ def by_covariance(X, X_cv, y_cv):
     return their_best(y_cv, EmpiricalCovariance().fit(X).mahalanobis(X_cv))
 
 
-def jobs():
-    for size, X, y in tables():
+def jobs(size):
+    for data, X, y in tables(size):
         train, cv, _ = anomaly_split(y)
         parts = X[train], X[cv], y[cv]
         peers = [partial(by_mixture, "diag", *parts)]
-        yield "anomaly, with the F₁ sweep", size, partial(our_f1, False, *parts), peers, np.isclose
+        yield Job("anomaly, with the F₁ sweep", size, data, partial(our_f1, False, *parts), peers, np.isclose)
         peers = [partial(by_mixture, "full", *parts), partial(by_covariance, *parts)]
-        yield "anomaly, multivariate", size, partial(our_f1, True, *parts), peers, np.isclose
+        yield Job("anomaly, multivariate", size, data, partial(our_f1, True, *parts), peers, np.isclose)

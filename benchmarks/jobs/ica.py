@@ -3,16 +3,19 @@ from functools import partial
 import numpy as np
 from sklearn.decomposition import FastICA
 
+from benchmarks.timing import LESSON, UPLOAD, Job
 from dashboard.sources.party import bundled_party
 from mlalgos.ica import ICA
 
 
-def sources():
+def sources(size):
     speech = bundled_party("voices").table.astype(float)
-    yield "speech, 300 × 2", speech[::320]
-    yield "speech, 32,000 × 2", speech[::3]
-    yield "speech, 960,000 × 2", np.tile(speech, (10, 1))
-    yield "20,000 × 20", np.random.default_rng(0).laplace(size=(20_000, 20))
+    if size == LESSON:
+        yield "speech, 300 × 2", speech[::320]
+    else:
+        sound, m = (speech[::3], 20_000) if size == UPLOAD else (np.tile(speech, (10, 1)), 200_000)
+        yield f"speech, {len(sound):,} × 2", sound
+        yield f"{m:,} × 20", np.random.default_rng(0).laplace(size=(m, 20))
 
 
 def as_clean(X, S, ours, theirs):
@@ -22,9 +25,9 @@ def as_clean(X, S, ours, theirs):
     return a >= b - 1e-4
 
 
-def jobs():
-    for size, S in sources():
+def jobs(size):
+    for data, S in sources(size):
         X = S @ np.random.default_rng(1).normal(size=(S.shape[1], S.shape[1]))
         # Its usual tol is far looser than ours: 1 − cos of the last turn, where ours is the turn itself.
         peer = FastICA(whiten_solver="eigh", random_state=0)
-        yield "ICA", size, partial(ICA().fit, X), [partial(peer.fit, X)], partial(as_clean, X, S)
+        yield Job("ICA", size, data, partial(ICA().fit, X), [partial(peer.fit, X)], partial(as_clean, X, S))

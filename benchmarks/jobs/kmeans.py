@@ -1,22 +1,32 @@
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from PIL import Image
 from sklearn import cluster
 
+from benchmarks.timing import LESSON, SWEEP, TENFOLD, UPLOAD, Job
+from dashboard.intake.datasets import bundled
+from dashboard.intake.photos import bundled_photo
 from mlalgos import Scaler
-from mlalgos.colours import colour_histogram, pixel_cost
+from mlalgos.colours import colour_histogram, redrawn
 from mlalgos.kmeans import KMeans, elbow
-
-FOLDER = Path(__file__).parents[2] / "sample_data"
 
 
 def made_up(m, n):
     """Eight clusters that overlap."""
     rng = np.random.default_rng(0)
     return rng.normal(0, 0.8, (8, n))[rng.integers(8, size=m)] + rng.normal(size=(m, n))
+
+
+def tables(size):
+    """With K, and the restarts for one fit and for an elbow."""
+    if size == LESSON:
+        yield "penguins, 342 × 4", Scaler().fit_transform(bundled("penguins").table), 3, 50, 20
+        yield "genes, 189 × 500", bundled("genes").table.to_numpy(float), 7, 50, 0
+    elif size == UPLOAD:
+        yield "20,000 × 20", made_up(20_000, 20), 8, 10, 3
+        yield "Shuttle, 30,000 × 9", Scaler().fit_transform(bundled("shuttle").table), 5, 10, 0
+    else:
+        yield "200,000 × 20", made_up(200_000, 20), 8, 3, 2
 
 
 def as_good(ours, theirs):
@@ -30,28 +40,21 @@ def their_elbow(X, restarts):
 
 def our_colours(pixels):
     histogram = colour_histogram(pixels)
-    model = KMeans(k=16, restarts=3, tol=1e-4).fit(histogram.colours, weights=histogram.counts)
-    return pixel_cost(histogram, model.labels_, model.centroids_), model.labels_[histogram.pools]
+    model = KMeans(k=16, restarts=3).fit(histogram.colours, weights=histogram.counts)
+    _, labels, J = redrawn(histogram, model.centroids_)
+    return J, labels[histogram.pools]
 
 
-def jobs():
-    penguins = Scaler().fit_transform(pd.read_csv(FOLDER / "penguins.csv").iloc[:, :-1])
-    genes = pd.read_csv(FOLDER / "genes.csv").iloc[:, :-1].to_numpy()
-    small, large = ("penguins, 342 × 4", penguins), ("20,000 × 20", made_up(20_000, 20))
-    for size, X, k, restarts in [(*small, 3, 50), ("genes, 189 × 500", genes, 7, 50), (*large, 8, 10)]:
+def jobs(size):
+    for data, X, k, restarts, each in tables(size):
         peers = [cluster.KMeans(k, n_init=restarts, algorithm=name, random_state=0) for name in ("lloyd", "elkan")]
         fits = partial(KMeans(k=k, restarts=restarts).fit, X), [partial(peer.fit, X) for peer in peers]
-        yield f"k-means, {restarts} restarts", size, *fits, as_good
-    for size, X, restarts in [(*small, 20), (*large, 3)]:
-        fits = partial(elbow, X, 8, restarts=restarts), [partial(their_elbow, X, restarts)]
-        yield "the elbow, K = 1 to 8", size, *fits, lambda ours, theirs: all(map(as_good, ours, theirs))
-
-    pixels = np.asarray(Image.open(FOLDER / "photos" / "coffee.jpg"))
-    X = pixels.reshape(-1, 3).astype(np.float32)
-    fits = partial(our_colours, pixels), [partial(cluster.KMeans(16, n_init=1, random_state=0).fit, X)]
-    yield (
-        "16 colours",
-        "every pixel of 600 × 400",
-        *fits,
-        lambda ours, theirs: ours[0] <= 1.01 * theirs.inertia_ / len(X),
-    )
+        yield Job(f"k-means, {restarts} restarts", size, data, *fits, as_good)
+        if each:
+            fits = partial(elbow, X, 8, restarts=each), [partial(their_elbow, X, each)]
+            yield Job("the elbow, K = 1 to 8", size, data, *fits, lambda *both: all(map(as_good, *both)), SWEEP)
+    if size == TENFOLD:
+        pixels = bundled_photo("coffee").table
+        X = pixels.reshape(-1, 3).astype(np.float32)
+        fits = partial(our_colours, pixels), [partial(cluster.KMeans(16, n_init=1, random_state=0).fit, X)]
+        yield Job("16 colours", size, "240,000 pixels", *fits, lambda a, b: a[0] <= 1.01 * b.inertia_ / len(X))

@@ -8,45 +8,41 @@ from numpy.typing import NDArray
 from dashboard.charts.clusters import cursor
 from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, label, line
 from dashboard.charts.palette import INK, MODEL, MUTED, OTHER
-from dashboard.charts.pictures import encoded, indexed, picture_layout
+from dashboard.charts.pictures import encoded, image, indexed, picture_layout
 from dashboard.stage import Each, Panel
 from mlalgos.arrays import Matrix, Vector
 
 Bytes = NDArray[np.uint8]
 GAP, STRIP = 0.03, 0.1  # under a photo, as shares of its longer side
-STRIP_PIXELS = 640
+STRIP_PIXELS = 512
 
 
-def framed(title: str, photo: str | Each, strip: str | Each, shape: tuple[int, ...], alt: str) -> Panel:
+def framed(title: str, photo: str | Each, colours: str | Each, shape: tuple[int, ...], alt: str) -> Panel:
     """A photo over a strip of its colours."""
     height, width = shape[:2]
     layout, side = picture_layout(photo, height, width), max(height, width)
-    layout["images"].append(layout["images"][0] | {"source": strip, "y": height + GAP * side, "sizey": STRIP * side})
+    layout["images"].append(image(colours, 0, height + GAP * side, width, STRIP * side))
     layout["yaxis"]["range"] = [height + (GAP + STRIP) * side, 0]
     return Panel(title, [], layout, alt=alt, width=1.25)
 
 
-def brightness(colours: Bytes) -> Vector:
-    return np.asarray(colours @ np.array([0.3, 0.59, 0.11]))
+def strip(colours: Bytes) -> str:
+    """Up to 256 colours side by side, from dark to light."""
+    order = np.argsort(colours @ np.array([0.3, 0.59, 0.11])).astype(np.uint8)
+    return indexed(order.repeat(STRIP_PIXELS // len(order))[None], colours)
 
 
 def original_panel(pixels: Bytes) -> Panel:
-    colours = pixels.reshape(-1, 3)[np.linspace(0, pixels.size // 3 - 1, STRIP_PIXELS).astype(int)]
-    strip = encoded(colours[np.argsort(brightness(colours))][None], exact=True)
-    return framed("The photo, and some of its pixels", encoded(pixels), strip, pixels.shape, "The photo as it was.")
+    some = pixels.reshape(-1, 3)[np.linspace(0, pixels.size // 3 - 1, 256).astype(int)]
+    return framed(
+        "The photo, and some of its pixels", encoded(pixels), strip(some), pixels.shape, "The photo as it was."
+    )
 
 
 def redrawn_panel(pictures: Sequence[Bytes], palettes: Sequence[Bytes]) -> Panel:
     """For each frame, the pixels' colour numbers and the colours that they stand for."""
-    photos = [indexed(picture, palette) for picture, palette in zip(pictures, palettes, strict=True)]
-    orders = (np.argsort(brightness(palette)).astype(np.uint8) for palette in palettes)
-    strips = [
-        indexed(order.repeat(STRIP_PIXELS // len(order))[None], palette)
-        for order, palette in zip(orders, palettes, strict=True)
-    ]
-    return framed(
-        "In K colours, and its palette", Each(photos), Each(strips), pictures[0].shape, "The photo in K colours."
-    )
+    photos, strips = Each(list(map(indexed, pictures, palettes))), Each(list(map(strip, palettes)))
+    return framed("In K colours, and its palette", photos, strips, pictures[0].shape, "The photo in K colours.")
 
 
 def trade_panel(K: Sequence[int], kilobytes: Vector, errors: dict[str, Vector], chosen: str) -> Panel:
