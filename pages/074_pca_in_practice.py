@@ -91,7 +91,7 @@ def train(X: Matrix, Z: Matrix, y: Vector, m: int, report: Callable[[float, str]
     sizes = sorted({min(k, Z.shape[1]) for k in SIZES})
     jobs, scores = [(Z[:, :k], 0.0) for k in sizes] + [(X, lam) for lam in LAMBDAS], []
     for done, (features, lam) in enumerate(jobs):
-        report(0.3 + 0.7 * done / len(jobs), f"Training on {count(features.shape[1], 'feature')}")
+        report(0.3 + 0.7 * done / len(jobs), f"Training classifier {done + 1} of {len(jobs)}")
         scores.append(scored(features, y, m, lam))
     seconds = np.array([seconds_a_step(features[:m], y[:m]) for features, _ in jobs[: len(sizes) + 1]])
     return Classifiers(sizes, np.array(scores[: len(sizes)]), np.array(scores[len(sizes) :]), seconds)

@@ -70,6 +70,5 @@ class Parties(Sounds):
         summary = f"{sound.summary} The other voice names playing cards. {CREDIT}"
         return Party(sound.key, sound.name, table, summary, ("Yours", "Cards"))
 
-    def draw(self, visit: Visit, data: Party) -> None:
-        super().draw(visit, data)
+    def draw_choices(self, visit: Visit, data: Party) -> None:
         players({f"{name}, alone": sound for name, sound in zip(data.speakers, data.table.T, strict=True)})
