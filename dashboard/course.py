@@ -16,21 +16,22 @@ PAGES = Path(__file__).parents[1] / "pages"
 class Chapter:
     number: int
     title: str
+    in_menu: str  # short enough for all to fit across a projector
     weeks: str
 
 
 CHAPTERS = [
-    Chapter(1, "Foundations", "Week 1"),
-    Chapter(2, "Regression", "Weeks 1–2"),
-    Chapter(3, "Classification", "Week 3"),
-    Chapter(4, "Neural networks", "Weeks 4–5"),
-    Chapter(5, "Diagnostics", "Week 6"),
-    Chapter(6, "Support vector machines", "Week 7"),
-    Chapter(7, "Clustering and PCA", "Week 8"),
-    Chapter(8, "Anomaly detection", "Week 9"),
-    Chapter(9, "Recommenders", "Week 9"),
-    Chapter(10, "Large-scale learning", "Week 10"),
-    Chapter(11, "Image pipeline", "Week 10"),
+    Chapter(1, "Foundations", "Foundations", "Week 1"),
+    Chapter(2, "Regression", "Regression", "Weeks 1–2"),
+    Chapter(3, "Classification", "Classification", "Week 3"),
+    Chapter(4, "Neural networks", "Networks", "Weeks 4–5"),
+    Chapter(5, "Diagnostics", "Diagnostics", "Week 6"),
+    Chapter(6, "Support vector machines", "SVMs", "Week 7"),
+    Chapter(7, "Clustering and PCA", "Clustering", "Week 8"),
+    Chapter(8, "Anomaly detection", "Anomalies", "Week 9"),
+    Chapter(9, "Recommenders", "Recommenders", "Week 9"),
+    Chapter(10, "Large-scale learning", "Large scale", "Week 10"),
+    Chapter(11, "Image pipeline", "Images", "Week 10"),
 ]
 
 

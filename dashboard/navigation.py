@@ -28,7 +28,7 @@ def main() -> None:
         st.html(STYLE)
         menu = {"": [st.Page(course.entries()[0].module.home, title="Home", default=True)]}
         for chapter, members in course.chapters().items():
-            menu[f"{chapter.number}. {chapter.title}"] = [page(entry) for entry in members]
+            menu[f"{chapter.number} {chapter.in_menu}"] = [page(entry) for entry in members]
         st.navigation(menu, position="top").run()
 
 

@@ -5,6 +5,7 @@ import inspect
 import sys
 from collections.abc import Callable, Iterable
 from functools import cache
+from math import inf
 from typing import Any
 
 from dashboard.lesson.definition import Lesson, Settings, Trial
@@ -64,7 +65,8 @@ def run_source(lesson: Lesson[Any]) -> str:
 
 
 def call(function: Callable[..., Any], first: str, settings: Settings) -> str:
-    arguments = [*filter(None, [first]), *(f"{name}={value!r}" for name, value in settings.items())]
+    spelt = {name: 'float("inf")' if value == inf else repr(value) for name, value in settings.items()}
+    arguments = [*filter(None, [first]), *(f"{name}={text}" for name, text in spelt.items())]
     return f"{function.__name__}(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
 
 
