@@ -14,47 +14,59 @@ from mlalgos.features import centre, with_ones
 from mlalgos.margin import Solution, cost
 
 
-def interior_point(features: Matrix, y: Vector, C: float) -> Iterator[Solution]:
-    """Each step costs about mn², so this suits many examples with few features."""
+def interior_point(features: Matrix, y: Matrix, C: Vector) -> Iterator[list[Solution]]:
+    """Trains a machine for each row of y and its C, side by side. A step costs about mn² for each."""
     X, mu = centre(features)  # θ₀ is free, so moving the origin changes nothing else
-    A = np.asfortranarray(y[:, None] * with_ones(X))
-    theta: Vector = np.zeros(A.shape[1])
-    state: Matrix = np.outer([C / 4, 3 * C / 4, 2, 3], np.ones(len(y)))  # α, β, s, ξ, well away from 0
+    A = np.multiply(y[:, None], with_ones(X).T, order="C")  # each machine's yx, with a column for each example
+    theta: Matrix = np.zeros(A.shape[:2])
+    state: Matrix = np.empty((len(y), 4, len(X)))  # each machine's α, β, s and ξ, which start well away from 0
+    state[:] = (np.outer(C, [1 / 4, 3 / 4, 0, 0]) + np.array([0, 0, 2, 3]))[:, :, None]
     while True:
-        alpha, _, s, _ = state
-        J, pull = cost(A @ theta, float(theta[1:] @ theta[1:]), C), alpha @ A
-        bound = alpha.sum() - pull[1:] @ pull[1:] / 2
-        gap = abs(J - bound) + abs(pull[0]) * (1 + abs(theta[0]))  # the bound holds only once Σ αy = 0
-        pushing = alpha > s * alpha.max()  # of α and s, one is on its way to 0
-        yield Solution(np.append(theta[0] - mu @ theta[1:], theta[1:]), alpha * pushing, J, bound, (gap / J) ** 0.5)
+        alpha, s, weights = state[:, 0], state[:, 2], theta[:, 1:]
+        J, pull = cost(np.vecmat(theta, A), np.vecdot(weights, weights), C), np.matvec(A, alpha)
+        bound = alpha.sum(axis=1) - np.vecdot(pull[:, 1:], pull[:, 1:]) / 2
+        gap = abs(J - bound) + abs(pull[:, 0]) * (1 + abs(theta[:, 0]))  # the bound holds only once Σ αy = 0
+        pushing = alpha > s * alpha.max(axis=1, keepdims=True)  # of α and s, one is on its way to 0
+        uncentred = theta.copy()
+        uncentred[:, 0] -= weights @ mu
+        yield list(map(Solution, uncentred, alpha * pushing, J, bound, np.sqrt(gap / J)))
 
-        if np.vdot(state[:2], state[2:]) < 1e-15 * J:  # round-off allows no more
+        going = products(state) > 1e-15 * J  # past that, round-off allows no more
+        if not going.any():
             return
-        theta, state = newton_step(A, theta, state)
+        d_theta, change, t = newton_step(A, theta, state)
+        t *= going[:, None]
+        theta, state = theta + t * d_theta, state + t[:, None] * change
 
 
-def newton_step(A: Matrix, theta: Vector, state: Matrix) -> tuple[Vector, Matrix]:
+def products(state: Matrix) -> Vector:
+    """Σ αs + Σ βξ, for each machine."""
+    halves = state.reshape(len(state), 2, -1)
+    return np.vecdot(halves[:, 0], halves[:, 1])
+
+
+def newton_step(A: Matrix, theta: Matrix, state: Matrix) -> tuple[Matrix, Matrix, Matrix]:
     """Aim the products αs and βξ at 0, see how far that gets, and then aim again at what can be reached."""
-    duals, slacks = state[:2], state[2:]
-    penalised = np.arange(len(theta)) > 0
+    duals, slacks = state[:, :2], state[:, 2:]
+    penalised = np.arange(theta.shape[1]) > 0
     ratios = slacks / duals
-    weight = 1 / (ratios[0] + ratios[1])
+    weight = 1 / (ratios[:, 0] + ratios[:, 1])
     weighted = A * np.sqrt(weight)[:, None]
-    hessian = weighted.T @ weighted
-    hessian.flat[:: len(theta) + 1] = hessian.diagonal() * (1 + 1e-14) + penalised  # twin columns stay solvable
+    hessian = weighted @ weighted.mT
+    diagonal = np.einsum("kjj->kj", hessian)
+    diagonal += 1e-14 * diagonal + penalised  # twin columns stay solvable
+    alpha, penalty = duals[:, 0], penalised * theta
 
-    def towards(products: Matrix | float) -> tuple[Vector, Matrix, float]:
-        wanted = products / duals - slacks
-        push = weight * (wanted[0] - wanted[1])
-        d_theta = np.linalg.solve(hessian, (duals[0] + push) @ A - penalised * theta)
+    def towards(wanted: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+        push = weight * (wanted[:, 0] - wanted[:, 1])
+        d_theta = np.linalg.solve(hessian, (np.matvec(A, alpha + push) - penalty)[..., None])[..., 0]
         change = np.empty_like(state)
-        change[0] = push - weight * (A @ d_theta)
-        change[1] = -change[0]
-        change[2:] = wanted - ratios * change[:2]
-        return d_theta, change, 0.99 / max(0.99, -(change / state).min())  # stop short of any zero
+        change[:, 0] = d_alpha = push - weight * np.vecmat(d_theta, A)
+        change[:, 1] = -d_alpha
+        change[:, 2:] = wanted - ratios * change[:, :2]
+        return d_theta, change, -0.99 / (change / state).min(axis=(1, 2), initial=-0.99)[:, None]  # short of any zero
 
-    _, change, t = towards(0.0)
-    trial = state + t * change
-    now, then = np.vdot(duals, slacks), np.vdot(trial[:2], trial[2:])
-    d_theta, change, t = towards((then / now) ** 3 * now / duals.size - t * change[:2] * change[2:])
-    return theta + t * d_theta, state + t * change
+    _, change, t = towards(-slacks)
+    now, then = products(state), products(state + t[:, None] * change)
+    aim = ((then / now) ** 3 * now / duals[0].size)[:, None, None] - t[:, None] * change[:, :2] * change[:, 2:]
+    return towards(aim / duals - slacks)

@@ -22,6 +22,12 @@ def gaussian(X: Matrix, L: Matrix, sigma: float) -> Matrix:
     return np.exp(K, out=K)
 
 
+def gaussian_surface(x: Vector, y: Vector, L: Matrix, weights: Vector, sigma: float) -> Matrix:
+    """Σⱼ weightⱼ k(point, lⱼ) over a grid, with a row for each y. A bump is one across times one up."""
+    across, up = gaussian(x[:, None], L[:, :1], sigma), gaussian(y[:, None], L[:, 1:], sigma)
+    return (up * weights) @ across.T
+
+
 def squared_distances(X: Matrix, L: Matrix) -> Matrix:
     """‖x − l‖² = ‖x‖² − 2xᵀl + ‖l‖², for every pair in one matrix product."""
     X, L = X - L[0], L - L[0]  # far from the origin, round-off would swamp the difference

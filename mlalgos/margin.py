@@ -1,10 +1,10 @@
 """What a support vector machine minimises. Here y is +1 or −1, and z = θᵀx is an example's score."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlalgos.arrays import Vector
+from mlalgos.arrays import Matrix, Vector
 
 
 class Solution(NamedTuple):
@@ -27,9 +27,9 @@ def log_cost(yz: Vector) -> Vector:
     return np.logaddexp(0, -yz)
 
 
-def cost(yz: Vector, theta_squared: float, C: float) -> float:
-    """J = C Σ max(0, 1 − yz) + ½ ‖θ‖², where ‖θ‖² leaves out θ₀."""
-    return float(C * hinge(yz).sum() + theta_squared / 2)
+def cost(yz: Matrix, theta_squared: Vector | float, C: Vector | float) -> Any:
+    """J = C Σ max(0, 1 − yz) + ½ ‖θ‖², where ‖θ‖² leaves out θ₀. Several machines have a row of yz each."""
+    return C * hinge(yz).sum(axis=-1) + theta_squared / 2
 
 
 def margin(theta: Vector) -> float:

@@ -1,25 +1,29 @@
 """The support vector machine: a kernel, a solver, and one machine for each class."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations_with_replacement, islice
-from math import isqrt
+from itertools import islice, tee
+from math import isfinite, isqrt
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mlalgos import kernels
-from mlalgos.arrays import InputError, Matrix, Vector, require_choice, require_number
+from mlalgos.arrays import InputError, Matrix, Vector, as_matrix, require_choice, require_number
 from mlalgos.classifier import Classifier, encode_labels
-from mlalgos.estimator import ConvergenceWarning
+from mlalgos.estimator import ConvergenceWarning, column_names
+from mlalgos.gram import CHUNK, Gram, Rows, WholeGram, weighted_similarities
 from mlalgos.interior_point import interior_point
 from mlalgos.margin import Solution
-from mlalgos.smo import CHUNK, Gram, Rows, smo
+from mlalgos.smo import next_start, smo
 from mlalgos.steps import Status
+
+Runs = list[list[Solution]]  # each machine's steps
 
 # Each kernel, and the settings that it takes.
 KERNELS: dict[str, tuple[Any, tuple[str, ...]]] = {
@@ -58,10 +62,13 @@ class SVM(Classifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Learn from the examples in the rows of X."""
-        if self.kernel != "string":
-            return super().fit(X, y)
-        self._learn(as_texts(X), y)
-        return self
+        return self._keep(self._train(X, y, [self.C])[0])
+
+    def path(self, X: ArrayLike, y: ArrayLike, Cs: Sequence[float]) -> list[Self]:
+        """A fitted copy of this model for each C. They share their work, so this is quicker than a `fit` for each."""
+        trainer = copy(self)
+        found = trainer._train(X, y, Cs)
+        return [copy(trainer).set_params(C=C)._keep(runs) for C, runs in zip(Cs, found, strict=True)]
 
     def decision_function(self, X: ArrayLike) -> Matrix:
         """The score z of each example: positive for the later class, or a column for each of many classes."""
@@ -69,12 +76,9 @@ class SVM(Classifier):
         theta = np.array([run[-1].theta for run in self.history_]).T
         if self.solver_ == "interior":
             z = examples @ theta[1:]
-        elif len(support := self.support_):
-            landmarks, weights = self._examples[support], theta[1:][support]
-            chunks = self._chunks(examples, len(landmarks))
-            z = np.vstack([self._similarity(chunk, landmarks) @ weights for chunk in chunks])
         else:
-            z = np.zeros((len(examples), len(self.history_)))
+            support = self.support_
+            z = weighted_similarities(self._similarity, examples, self._examples[support], theta[1:][support])
         return self._one_or_many((z + theta[0]).T).T
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -137,50 +141,77 @@ class SVM(Classifier):
         """How the run ended."""
         return "converged" if all(run[-1].error <= self._tol for run in self.history_) else "unconverged"
 
-    def _learn(self, X: NDArray[Any], y: ArrayLike | None) -> None:
-        self._check_settings()
-        classes, codes = encode_labels(y, len(X))
-        self.solver_, self.classes_, self._tol = self._choose_solver(X), classes, self.tol
+    def _train(self, X: ArrayLike, y: ArrayLike | None, Cs: Sequence[float]) -> list[Runs]:
+        self._check_settings(Cs)
+        examples = as_texts(X) if self.kernel == "string" else as_matrix(X)
+        classes, codes = encode_labels(y, len(examples))
+        self.solver_, self.classes_, self._tol = self._choose_solver(examples, max(Cs)), classes, self.tol
         function, names = KERNELS[self.kernel]
         self._kernel = partial(function, **{name: getattr(self, name) for name in names})
-        signs = [np.where(codes == k, 1.0, -1.0) for k in ([1] if len(classes) == 2 else range(len(classes)))]
-        self._examples = X.copy()
+        self._examples, self._columns = examples.copy(), column_names(X)
+        self.n_features_in_ = examples.size // len(examples)
+        signs = np.where(codes == (np.arange(len(classes))[:, None] if len(classes) > 2 else [[1]]), 1.0, -1.0)
+        n_steps = 100 + len(examples) // 10 if self.n_steps is None else self.n_steps
+        solve = self._side_by_side if self.solver_ == "interior" else self._one_by_one
+        runs = solve(examples, signs, Cs, n_steps)
+        return [runs[i : i + len(signs)] for i in range(0, len(runs), len(signs))]
+
+    def _side_by_side(self, X: Matrix, signs: Matrix, Cs: Sequence[float], n_steps: int) -> Runs:
+        """The interior solver takes as many machines at once as fit in the processor's cache."""
+        y, C = np.concatenate([signs] * len(Cs)), np.array(Cs, float).repeat(len(signs))
+        runs, size = [], max(CHUNK // X.size, 1)
+        for some in (slice(i, i + size) for i in range(0, len(C), size)):
+            views = tee(interior_point(X, y[some], C[some]), len(C[some]))
+            runs += [self._follow(map(itemgetter(k), view), n_steps) for k, view in enumerate(views)]
+        return runs
+
+    def _one_by_one(self, X: NDArray[Any], signs: Matrix, Cs: Sequence[float], n_steps: int) -> Runs:
+        """SMO's machines share K, and each starts from its answer at the C before."""
         self._origin = X.mean(axis=0) if self.kernel == "linear" else 0.0
-        if self.solver_ == "interior":
-            loops = [interior_point(X, y, self.C) for y in signs]
-        else:
-            gram = self._gram_source(X, len(signs))
-            loops = [smo(gram, y, self.C, self.tol) for y in signs]
-        self.history_ = [
-            self._follow(loop, 100 + len(X) // 10 if self.n_steps is None else self.n_steps) for loop in loops
-        ]
+        gram = Gram(self._similarity, X)
+        if len(X) <= MAX_EXAMPLES_SLOW.get(self.kernel, WHOLE_GRAM * min(len(signs) * len(Cs), 3)):
+            gram = WholeGram(self._similarity, X, 2000 if self.kernel == "string" else isqrt(CHUNK))
+        runs: Runs = []
+        for k, C in enumerate(Cs):
+            for y in signs:
+                start = next_start(runs[-len(signs)][-1].alpha, Cs[k - 1], C) if k else np.zeros(len(X))
+                runs.append(self._follow(smo(gram, y, C, self.tol, start), n_steps))
+        return runs
+
+    def _keep(self, runs: Runs) -> Self:
+        self.history_ = runs
         self.advice_ = "" if self.status_ == "converged" else "Scale the features, lower C, or take more steps."
         if self.advice_:
             message = f"SVM had not converged after {self.n_steps_} steps. {self.advice_}"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return self
 
     def _checked(self, X: ArrayLike) -> NDArray[Any]:
         reads_texts = hasattr(self, "history_") and self._kernel.func is kernels.string
         return as_texts(X) if reads_texts else self._like_training(X)
 
-    def _check_settings(self) -> None:
+    def _check_settings(self, Cs: Sequence[float]) -> None:
+        if not len(Cs):
+            raise InputError("Cs needs at least one value of C.")
+        for C in Cs:
+            require_number("C", C, least=1e-30)
         require_choice("kernel", self.kernel, tuple(KERNELS))
         require_choice("solver", self.solver, ("auto", "smo", "interior"))
-        for name, least in [("C", 1e-30), ("sigma", 1e-100), ("tol", 0), ("constant", -1e100)]:
+        for name, least in [("sigma", 1e-100), ("tol", 0), ("constant", -1e100)]:
             require_number(name, getattr(self, name), least=least)
         for name in ("degree", "length"):
             require_number(name, getattr(self, name), least=1, whole=True)
         if self.n_steps is not None:
             require_number("n_steps", self.n_steps, least=0, whole=True)
 
-    def _choose_solver(self, X: NDArray[Any]) -> str:
+    def _choose_solver(self, X: NDArray[Any], C: float) -> str:
         most = MAX_EXAMPLES_SLOW.get(self.kernel, MAX_EXAMPLES)
         if self.kernel == "linear" and self.solver != "smo":
             m, n = X.shape
             too_large = n * n * (m + n) > 1e11
             may_use_smo = self.solver == "auto" and n > FEW_FEATURES and m <= most
             # SMO crawls when C ‖x‖² is large, unless there are features enough to part the classes cleanly.
-            if may_use_smo and (too_large or m <= n or self.C * X.var(axis=0).sum() < 1000):
+            if may_use_smo and (too_large or m <= n or C * X.var(axis=0).sum() < 1000):
                 return "smo"
             if too_large:
                 raise InputError(f"{m:,} examples of {n:,} features would take too long. Train on fewer of either.")
@@ -199,35 +230,12 @@ class SVM(Classifier):
         run: list[Solution] = []
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
             for step in islice(loop, n_steps + 1):
-                if run and not np.isfinite(step.cost + step.bound):
+                if run and not isfinite(step.cost + step.bound):
                     break
                 run.append(step)
                 if step.error <= self.tol:
                     break
         return run
-
-    def _gram_source(self, X: NDArray[Any], machines: int) -> Gram:
-        """Parts of K: looked up if it is small or slow to compute, and otherwise computed when asked for."""
-        whole = None
-        if len(X) <= MAX_EXAMPLES_SLOW.get(self.kernel, WHOLE_GRAM * min(machines, 3)):
-            whole = self._whole_gram(X)
-
-        def gram(rows: Rows, columns: Rows | slice) -> Matrix:
-            if whole is None:
-                return self._similarity(X[rows], X[columns])
-            return whole[rows, columns] if isinstance(columns, slice) else whole.take(rows[:, None] * len(X) + columns)
-
-        return gram
-
-    def _whole_gram(self, X: NDArray[Any]) -> Matrix:
-        """K is symmetric, so each square tile of it is computed once and used twice."""
-        side = 2000 if self._kernel.func is kernels.string else isqrt(CHUNK)
-        K = np.empty((len(X), len(X)))
-        for rows, columns in combinations_with_replacement([slice(i, i + side) for i in range(0, len(X), side)], 2):
-            tile = self._similarity(X[rows], X[columns])
-            K[columns, rows] = tile.T
-            K[rows, columns] = tile
-        return K
 
     def _similarity(self, X: NDArray[Any], L: NDArray[Any]) -> Matrix:
         function = self._kernel.func
@@ -240,10 +248,6 @@ class SVM(Classifier):
         if function is kernels.polynomial and not np.abs(K).max() < 1e150:
             raise InputError("The polynomial kernel's values are too large to work with. Scale the features.")
         return K
-
-    def _chunks(self, X: NDArray[Any], landmarks: int) -> list[NDArray[Any]]:
-        size = 2000 if self._kernel.func is kernels.string else max(CHUNK // landmarks, 64)
-        return [X[start : start + size] for start in range(0, len(X), size)]
 
     def _one_or_many(self, rows: Matrix) -> Vector | Matrix:
         return rows[0] if len(self.classes_) == 2 else rows

@@ -1,4 +1,5 @@
 import json
+
 from functools import partial
 
 import numpy as np

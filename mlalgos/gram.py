@@ -1,0 +1,55 @@
+"""The Gram matrix K of a training set, in as little memory as will do."""
+
+from collections.abc import Callable
+from itertools import combinations_with_replacement
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlalgos.arrays import Matrix, Vector
+
+Rows: TypeAlias = NDArray[np.intp]
+Kernel: TypeAlias = Callable[[NDArray[Any], NDArray[Any]], Matrix]
+
+CHUNK = 100_000  # kernel values at a time, which fit in the processor's cache
+
+
+class Gram:
+    """Computes each part of K when it is asked for."""
+
+    def __init__(self, kernel: Kernel, X: NDArray[Any]) -> None:
+        self.kernel, self.X = kernel, X
+
+    def among(self, rows: Rows) -> Matrix:
+        """Kᵢⱼ for every i and j in `rows`, which are in order."""
+        return self.kernel(self.X[rows], self.X[rows])
+
+    def combine(self, rows: Rows, weights: Vector) -> Vector:
+        """The sum of some rows of K, each times its weight."""
+        return weighted_similarities(self.kernel, self.X, self.X[rows], weights)
+
+
+class WholeGram(Gram):
+    """Keeps all of K. It is symmetric, so each square tile of it is computed once and used twice."""
+
+    def __init__(self, kernel: Kernel, X: NDArray[Any], side: int) -> None:
+        self.K = np.empty((len(X), len(X)))
+        for rows, columns in combinations_with_replacement([slice(i, i + side) for i in range(0, len(X), side)], 2):
+            self.K[rows, columns] = tile = kernel(X[rows], X[columns])
+            if rows != columns:
+                self.K[columns, rows] = tile.T
+
+    def among(self, rows: Rows) -> Matrix:
+        return self.K if len(rows) == len(self.K) else self.K.take(rows[:, None] * len(self.K) + rows)
+
+    def combine(self, rows: Rows, weights: Vector) -> Vector:
+        return weights @ self.K[rows]
+
+
+def weighted_similarities(kernel: Kernel, X: NDArray[Any], L: NDArray[Any], weights: Matrix) -> Matrix:
+    """Σⱼ weightⱼ k(x, lⱼ) for every x, a few at a time."""
+    if not len(L):
+        return np.zeros((len(X), *weights.shape[1:]))
+    size = 2000 if X.dtype == object else max(CHUNK // len(L), 400)  # each call indexes the landmarks' texts anew
+    return np.concatenate([kernel(X[i : i + size], L) @ weights for i in range(0, len(X), size)])
