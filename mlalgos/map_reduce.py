@@ -13,12 +13,10 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from mlalgos import logistic
+from mlalgos import linear, logistic
 from mlalgos.arrays import InputError, Matrix, Vector, as_targets
 from mlalgos.features import centre
-from mlalgos.linear import penalty
 from mlalgos.logistic import targets_for
-from mlalgos.sgd import squared_error
 from mlalgos.shards import Examples, Shard
 from mlalgos.workers import Workers, place, threads
 
@@ -39,7 +37,7 @@ class Sums(NamedTuple):
 
 def partial_sums(examples: Examples, theta: Vector, classes: Classes) -> Sums:
     """Map. The usual formulas give means, so multiplying by the count gives sums."""
-    formula = squared_error if classes is None else logistic.cost_and_gradient
+    formula = linear.cost_and_gradient if classes is None else logistic.cost_and_gradient
     cost, gradient = 0.0, np.zeros_like(theta)
     for X, y in blocks(examples):
         J, slopes = formula(theta, X, y if classes is None else targets_for(y, classes))
@@ -52,7 +50,7 @@ def combine(parts: Sequence[Sums], theta: Vector, lam: float = 0.0) -> tuple[flo
     m = sum(part.m for part in parts)
     penalised = theta.copy()
     penalised[..., 0] = 0
-    J = sum(part.cost for part in parts) / m + penalty(np.append(0, penalised), lam, m)
+    J = sum(part.cost for part in parts) / m + linear.penalty(np.append(0, penalised), lam, m)
     return J, (sum(part.gradient for part in parts) + lam * penalised) / m
 
 

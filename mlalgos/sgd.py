@@ -2,40 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from math import ceil
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mlalgos import linear, logistic
 from mlalgos.arrays import InputError, Matrix, Vector, as_floats, as_matrix, as_targets, require_choice, require_number
 from mlalgos.classifier import as_labels, encode_labels
 from mlalgos.estimator import Model, column_names
 from mlalgos.features import mean_and_spread, with_ones
-from mlalgos.linear import LinearRegression
-from mlalgos.logistic import LogisticRegression, is_level, targets_for
+from mlalgos.linear import LinearRegression, largest_stable_rate
+from mlalgos.logistic import LogisticRegression, is_level, log_cost, sigmoid, targets_for
 from mlalgos.steps import BLOW_UP, History, Step, record
-from mlalgos.stochastic import ObjectiveOn, Rows, decaying, each_pass, mini_batches, stochastic_descent
+from mlalgos.stochastic import HANDFUL, Link, deal, decaying, identity, squared_cost, stochastic_descent
 
-CostAndGradient: TypeAlias = Callable[[Vector, Matrix, Vector, float], tuple[float, Vector]]
-
-
-def squared_error(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> tuple[float, Vector]:
-    """Linear regression's J and ∇J together."""
-    return linear.cost(theta, X, y, lam), linear.gradient(theta, X, y, lam)
-
-
-def on_rows(formula: CostAndGradient, X: Matrix, y: Matrix, lam: float = 0.0, m: int | None = None) -> ObjectiveOn:
-    """Batch descent's own cost and gradient, on some of m examples. Those bear their share of λ."""
-    each = lam / (m or len(X))
-
-    def objective_on(theta: Vector, rows: Rows) -> tuple[float, Vector]:
-        some = X[rows]
-        return formula(theta, some, y[rows] if y.ndim == 1 else y[:, rows], each * len(some))
-
-    return objective_on
+SAMPLE = 1000  # examples, which are enough to gauge the features' sizes
 
 
 def steady_rate(X: Matrix, size: int, bend: float, shrinkage: float) -> float:
@@ -43,8 +26,9 @@ def steady_rate(X: Matrix, size: int, bend: float, shrinkage: float) -> float:
 
     One example curves J by up to `bend` × ‖x‖², and a larger batch by ever nearer what all of them do.
     """
-    longest = float(np.einsum("ij,ij->i", X, X).max())
-    together = 2 / linear.largest_stable_rate(X) if 1 < size <= len(X) and X.shape[1] <= 1000 else longest
+    together = longest = 1 + float(np.vecdot(X, X).max())
+    if size > 1 and X.shape[1] < 1000:
+        together = 2 / largest_stable_rate(with_ones(X))
     return 1 / (bend * (together + (longest - together) / size) + shrinkage)
 
 
@@ -58,7 +42,8 @@ class Stochastic(Model):
     """
 
     bend: ClassVar[float]  # the most that one example's cost curves with θᵀx
-    formula: ClassVar[CostAndGradient]
+    g: ClassVar[Link]
+    cost_of: ClassVar[Callable[[Matrix, Matrix], Matrix]]  # each example, from its z and y
 
     lam: float = 0.0
     solver: str = "sgd"
@@ -75,31 +60,31 @@ class Stochastic(Model):
         """Learn from the next examples of a stream, once and in order, and keep none of them.
 
         α does not decay unless `decay` is given, so the model can follow change. λ is spread over the examples seen
-        so far. `cost_` is their averaged cost, each measured before learning from it, and `history_` holds only the
-        latest θ. A classifier needs `classes` at the first call, unless that holds them all.
+        so far. `cost_` is this call's averaged cost without λ, each measured before learning from it, and `history_`
+        holds only the latest θ. A classifier needs `classes` at the first call, unless that holds them all.
         """
         self._check_settings()
         fresh = not hasattr(self, "history_")
-        design = with_ones(as_matrix(X) if fresh else self._like_training(X))
-        targets = self._targets(y, len(design), classes, fresh)
-        theta, t = (self._first_theta(design, targets), 0) if fresh else (self.theta_, self.n_updates_)
-        seen = len(design) + (0 if fresh else self.n_seen_)
-        alpha = self._rate(design, seen)
+        features = as_matrix(X) if fresh else self._like_training(X)
+        m, targets = len(features), self._targets(y, len(features), classes, fresh)
+        start, t = (self._first_theta(features, targets), 0) if fresh else (self.theta_, self.n_updates_)
+        seen, updates = m + (0 if fresh else self.n_seen_), ceil(m / self.batch_size)
+        alpha = self._rate(features, seen)
         if self.learning_rate is None and not fresh:
             alpha = min(alpha, self.learning_rate_)
 
-        objective_on = on_rows(type(self).formula, design, targets, self.lam, seen)
-        batches, updates = mini_batches(len(design), self.batch_size, None), ceil(len(design) / self.batch_size)
-        loop = stochastic_descent(objective_on, theta, batches, decaying(alpha, self.decay or 0.0, t))
+        loop = self._updates(features, targets, start, None, decaying(alpha, self.decay or 0.0, t), seen)
         with np.errstate(over="ignore", invalid="ignore"):
-            J, last = sum(step.cost for step in islice(loop, updates)) / updates, next(loop)
-            first = objective_on(theta, slice(None))[0] if fresh else self._usual_cost
-            usual = max(first, objective_on(0 * theta, slice(None))[0])
+            thetas, scores = zip(*islice(loop, updates), strict=True)
+            J = self._mean_cost(np.concatenate(scores, axis=-1), targets)
+            last = self._measure(thetas[-1], features, targets, seen)
+            first = self._measure(start, features, targets, seen).cost if fresh else self._usual_cost
+            usual = max(first, self._mean_cost(0 * targets, targets))
         if not (np.isfinite(J) and last.cost <= BLOW_UP * usual):
             raise InputError(f"α = {alpha:g} diverges on these examples, so θ is unchanged. Lower α, or scale them.")
 
         if fresh:
-            self.n_features_in_, self._columns = design.shape[1] - 1, column_names(X)
+            self.n_features_in_, self._columns = features.shape[1], column_names(X)
         self.learning_rate_: float = alpha
         self.n_updates_: int = t + updates
         self.n_seen_: int = seen
@@ -118,16 +103,15 @@ class Stochastic(Model):
 
     def _train(self, X: Matrix, y: ArrayLike | None) -> tuple[History, str]:
         self._check_settings()
-        m, design = len(X), with_ones(X)
-        targets, updates = self._targets(y, m, None, True), ceil(m / self.batch_size)
-        objective_on = on_rows(type(self).formula, design, targets, self.lam)
-        self.learning_rate_ = alpha = self._rate(design, m)
-        batches = mini_batches(m, self.batch_size, np.random.default_rng(self.seed) if self.shuffle else None)
+        m, targets, updates = len(X), self._targets(y, len(X), None, True), ceil(len(X) / self.batch_size)
+        self.learning_rate_ = alpha = self._rate(X, m)
+        start, rng = self._first_theta(X, targets), np.random.default_rng(self.seed) if self.shuffle else None
         rates = decaying(alpha, 1 / max(updates, 100) if self.decay is None else self.decay)
-        loop: Iterator[Step] = stochastic_descent(objective_on, self._first_theta(design, targets), batches, rates)
-        passes = each_pass(loop, updates, lambda theta: objective_on(theta, slice(None)))
-        sample = X[:: max(m // 5000, 1)]  # enough to gauge the features' sizes
-        settled = is_level(*mean_and_spread(sample), self.tol * self._unit(targets))
+        ends = (
+            theta for theta, _ in islice(self._updates(X, targets, start, rng, rates, m), updates - 1, None, updates)
+        )
+        passes = (self._measure(theta, X, targets, m) for theta in chain([start], ends))
+        settled = is_level(*mean_and_spread(X[:: max(m // SAMPLE, 1)]), self.tol * self._unit(targets))
         history = record(passes, self.n_steps, settled, noisy=True)
         self.n_updates_, self.n_seen_ = int(history.steps[-1]) * updates, m
         self._usual_cost = float(history.cost[0])
@@ -138,6 +122,32 @@ class Stochastic(Model):
             )
         advice = "Scale the features, take more steps, or let α decay if J only wanders."
         return history, "" if history.status == "converged" else advice
+
+    def _updates(
+        self, X: Matrix, y: Matrix, theta: Matrix, rng: np.random.Generator | None, rates: Iterator[float], m: int
+    ) -> Iterator[tuple[Matrix, Matrix]]:
+        shrinkage = self._shrinkage(theta, m) if self.lam else None
+        return stochastic_descent(type(self).g, theta, deal(X, y, self.batch_size, rng), rates, shrinkage)
+
+    def _shrinkage(self, theta: Matrix, m: int) -> Vector:
+        """λ/m for every θⱼ but θ₀."""
+        return self.lam / m * (np.arange(theta.shape[-1]) > 0)
+
+    def _mean_cost(self, z: Matrix, y: Matrix) -> float:
+        return float(type(self).cost_of(z, y).sum()) / y.shape[-1]
+
+    def _measure(self, theta: Matrix, X: Matrix, y: Matrix, m: int) -> Step:
+        """J and ∇J on some of m examples. X may be huge, so it is read only once and gets no column of ones."""
+        gradient, z = np.zeros_like(theta), np.zeros(y.shape) + theta[..., :1]
+        size, slopes = max(2 * HANDFUL // X.shape[1], 100), theta[..., 1:]
+        for rows in (slice(first, first + size) for first in range(0, len(X), size)):
+            if slopes.any():
+                z[..., rows] += slopes @ X[rows].T
+            errors = type(self).g(z[..., rows]) - y[..., rows]
+            gradient[..., 0] += errors.sum(axis=-1)
+            gradient[..., 1:] += errors @ X[rows]
+        penalty = self._shrinkage(theta, m) * theta
+        return Step(theta, self._mean_cost(z, y) + float(np.vdot(penalty, theta)) / 2, gradient / len(X) + penalty)
 
     def _check_settings(self) -> None:
         require_choice("solver", self.solver, ("sgd",))
@@ -154,7 +164,7 @@ class Stochastic(Model):
         return self.learning_rate or steady_rate(X, min(self.batch_size, len(X)), self.bend, self.lam / m)
 
     def _first_theta(self, X: Matrix, y: Matrix) -> Vector:
-        shape = (*y.shape[:-1], X.shape[1])
+        shape = (*y.shape[:-1], X.shape[1] + 1)
         theta = np.zeros(shape) if self.start is None else as_floats(self.start, "start")
         if theta.shape != shape:
             raise InputError(f"start needs the shape {shape}, θ₀ first, but it has {theta.shape}.")
@@ -165,7 +175,7 @@ class Stochastic(Model):
 class StochasticLinearRegression(Stochastic, LinearRegression):
     """Linear regression by stochastic or mini-batch descent. `Stochastic` has the settings."""
 
-    bend, formula = 1.0, squared_error
+    bend, g, cost_of = 1.0, identity, squared_cost
 
     def _targets(self, y: ArrayLike | None, m: int, classes: ArrayLike | None, fresh: bool) -> Vector:
         if y is None:
@@ -180,7 +190,7 @@ class StochasticLinearRegression(Stochastic, LinearRegression):
 class StochasticLogisticRegression(Stochastic, LogisticRegression):
     """Logistic regression by stochastic or mini-batch descent, and one-vs-all past two classes."""
 
-    bend, formula = 0.25, logistic.cost_and_gradient
+    bend, g, cost_of = 0.25, sigmoid, log_cost
 
     lam: float = 1.0
 

@@ -21,7 +21,7 @@ def load(shard: Shard, name: str) -> Examples:
     try:
         X, y = shard() if callable(shard) else read(Path(shard))
         features = as_matrix(X)
-        design = np.empty((len(features), features.shape[1] + 1), order="F")
+        design = np.empty((len(features), features.shape[1] + 1))  # row by row, so that a block of rows needs no copy
         design[:, 0], design[:, 1:] = 1, features
         return design, np.array(as_labels(y, len(features)))
     except (OSError, ValueError, EOFError) as error:
@@ -57,7 +57,7 @@ def is_number(cell: str) -> bool:
 
 def repeated(X: Matrix, y: Vector, copies: int) -> tuple[Matrix, Vector]:
     """Every example so many times over: more work, with the same J and the same θ."""
-    return np.tile(X.T, copies).T, np.tile(y, copies)
+    return np.tile(X, (copies, 1)), np.tile(y, copies)
 
 
 def cut(m: int, weights: Sequence[float]) -> list[slice]:

@@ -59,7 +59,7 @@ def smo(gram: Gram, y: Vector, C: float, tol: float, alpha: Vector) -> Iterator[
 
 
 def next_start(alpha: Vector, old: float, new: float) -> Vector:
-    """Where to start at a new C, from the answer at the old one. If no α needs more room or less, that is the answer."""
+    """Where to start at a new C, from the answer at the old one. If neither limits any α, that is the answer still."""
     if alpha.max() < min(old, new):
         return alpha
     return np.where(alpha == old, new, np.minimum(alpha * (new / old), new))
@@ -93,7 +93,7 @@ def improve(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vector, tol: flo
 
 
 def move_pairs(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vector, pairs: int, tol: float) -> bool:
-    """Raise the aᵢ that most wants to rise, and lower by as much the aⱼ that most wants to fall. True once none does."""
+    """Raise the aᵢ that most wants to rise, and lower the aⱼ that most wants to fall. True once no pair can gain."""
     top, bottom = np.where(a < high, 0, np.inf), np.where(a > low, 0, np.inf)  # ∞ rules an example out
     for _ in range(pairs):
         rising, falling = g - top, g + bottom

@@ -1,6 +1,6 @@
-"""Learning from a few examples at a time, and Adam, a kind of descent that suits it. For any cost."""
+"""Learning from a few examples at a time, and Adam, a kind of descent that suits it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice, pairwise
 from math import ceil, sqrt
 from typing import TypeAlias
@@ -8,11 +8,16 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mlalgos.arrays import Vector
+from mlalgos.arrays import Matrix, Vector
+from mlalgos.features import with_ones
 from mlalgos.steps import Objective, Step
 
 Rows: TypeAlias = NDArray[np.intp] | slice
 ObjectiveOn: TypeAlias = Callable[[Vector, Rows], tuple[float, Vector]]  # J and ∇J, on some of the examples
+Batch: TypeAlias = tuple[Matrix, Matrix]  # some rows of the design matrix, and their y
+Link: TypeAlias = Callable[[Matrix], Matrix]  # from z = θᵀx to h(x)
+
+HANDFUL = 40_000  # numbers at a time, which then stay in the processor's cache
 
 
 def batch_edges(m: int, size: int) -> list[int]:
@@ -33,19 +38,47 @@ def mini_batches(m: int, size: int, rng: np.random.Generator | None) -> Iterator
             yield slice(first, end) if order is None else order[first:end]
 
 
+def deal(X: Matrix, y: Matrix, size: int, rng: np.random.Generator | None) -> Iterator[Batch]:
+    """The examples of `mini_batches`, with x₀ = 1 put in front. They are fetched several batches at a time."""
+    edges, several = batch_edges(len(X), size), max(HANDFUL // (size * X.shape[1]), 1)
+    while True:
+        order = None if rng is None else rng.permutation(len(X))
+        for k in range(0, len(edges) - 1, several):
+            cuts = edges[k : k + several + 1]
+            rows = slice(cuts[0], cuts[-1]) if order is None else order[cuts[0] : cuts[-1]]
+            design, targets = with_ones(X[rows]), y[..., rows]
+            for first, end in pairwise(cut - cuts[0] for cut in cuts):
+                yield design[first:end], targets[..., first:end]
+
+
 def decaying(alpha: float, decay: float, first: int = 0) -> Iterator[float]:
     """α / (1 + decay × t) for update t. The course writes the same thing as c₁ / (t + c₂)."""
     return (alpha / (1 + decay * t) for t in count(first))
 
 
 def stochastic_descent(
-    objective_on: ObjectiveOn, theta: Vector, batches: Iterator[Rows], rates: Iterator[float]
-) -> Iterator[Step]:
-    """θ := θ − α ∇J(θ), with J taken on the next batch alone. Each cost is measured before learning from it."""
-    for rows, alpha in zip(batches, rates, strict=False):
-        J, gradient = objective_on(theta, rows)
-        yield Step(theta, J, gradient)
-        theta = theta - alpha * gradient
+    g: Link, theta: Matrix, batches: Iterable[Batch], rates: Iterable[float], shrinkage: Vector | None = None
+) -> Iterator[tuple[Matrix, Matrix]]:
+    """θ := θ − α/b Σ (h(x) − y) x over each batch of b examples, where h(x) = g(θᵀx).
+
+    Each new θ comes with the batch's z = θᵀx from before the update. `shrinkage` is λ/m for each θⱼ.
+    """
+    for (X, y), alpha in zip(batches, rates, strict=False):
+        z = theta.dot(X.T)
+        if shrinkage is not None:
+            theta = theta * (1 - alpha * shrinkage)
+        theta = theta - alpha / len(X) * (g(z) - y).dot(X)
+        yield theta, z
+
+
+def identity(z: Matrix) -> Matrix:
+    """Linear regression's g, for h(x) = θᵀx."""
+    return z
+
+
+def squared_cost(z: Matrix, y: Matrix) -> Matrix:
+    """½ (h(x) − y)²: what each example costs in linear regression."""
+    return (z - y) ** 2 / 2
 
 
 def averaged(costs: Vector, window: int) -> Vector:

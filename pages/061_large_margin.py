@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from dashboard import navigation
 from dashboard.charts import dots, palette
-from dashboard.charts.margins import faded, hinge_panel, margin_panel, trade_panel
+from dashboard.charts.margins import faded, hinge_panel, margin_panel, rings, trade_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Sweep, Toggle, Trial, Verdict
 from dashboard.lesson.controls import Control
 from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Film, Handle, Scene
-from dashboard.text import count, number, percent, plus, tex
+from dashboard.text import count, in_units, number, percent, plus, tex
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import mean_and_spread, round_up, with_ones
 from mlalgos.interior_point import interior_point, newton_step
@@ -25,10 +25,22 @@ CS = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]
 
 @dataclass
 class Fit:
-    model: SVM
+    theta: Vector
+    alpha: Vector  # of each example, and 0 if it was left out
+    J: float
+    converged: bool
     rows: NDArray[np.bool_]  # which examples it was trained on
     yz: Vector  # of every example
     clean: Vector  # θ at the same C, with no outlier
+
+    @property
+    def supports(self) -> int:
+        return np.count_nonzero(self.alpha)
+
+    @property
+    def paid(self) -> float:
+        """Σ hinge over the training set, less the solver's round-off."""
+        return round(float(hinge(self.yz[self.rows]).sum()), 5)
 
 
 @dataclass
@@ -54,17 +66,19 @@ def run(data: pd.DataFrame, outlier: bool, place: tuple[float, ...], keep: str) 
     unit = np.array([round_up(spread / 2) for spread in s])  # round, so that dragging a point seldom changes it
     origin = unit * np.round(mu / unit)
     X = (raw - origin) / unit
-    clean = {C: SVM(C=C).fit(X, y) for C in CS}
+    models = clean = SVM().path(X, y, CS)
     if outlier:
-        raw = np.vstack([raw, place or origin + unit * intruder(X, y, clean[CS[-1]].theta_).round(2)])
+        raw = np.vstack([raw, place or origin + unit * intruder(X, y, clean[-1].theta_).round(2)])
         X, y = (raw - origin) / unit, np.append(y, 1)
-    fits = {}
-    for C in CS:
-        model, rows = SVM(C=C).fit(X, y) if outlier else clean[C], np.ones(len(y), bool)
-        chosen = {"all": rows, "support": model.alpha_ > 0, "others": model.alpha_ == 0}[keep]
-        if not chosen.all() and len(np.unique(y[chosen])) == 2:
+        models = SVM().path(X, y, CS)
+    fits, signed = {}, (2 * y - 1)[:, None] * with_ones(X)
+    for C, model, without in zip(CS, models, clean, strict=True):
+        rows, alpha = np.ones(len(y), bool), np.zeros(len(y))
+        chosen = rows if keep == "all" else (model.alpha_ > 0) == (keep == "support")
+        if not chosen.all() and len(set(y[chosen])) == 2:
             model, rows = SVM(C=C).fit(X[chosen], y[chosen]), chosen
-        fits[C] = Fit(model, rows, (2 * y - 1) * (with_ones(X) @ model.theta_), clean[C].theta_)
+        theta, alpha[rows] = model.theta_, model.alpha_
+        fits[C] = Fit(theta, alpha, model.cost_, not model.advice_, rows, signed @ theta, without.theta_)
     return Fits(fits, raw, y, origin, unit)
 
 
@@ -72,51 +86,44 @@ def numbers(r: Fits) -> dict[str, float]:
     return {
         f"{name} at C = {C:g}": value
         for C, fit in r.by_C.items()
-        for name, value in [("J", fit.model.cost_), ("support vectors", len(fit.model.support_))]
+        for name, value in [("J", fit.J), ("support vectors", fit.supports)]
     }
 
 
 def scene(trial: Trial[Fits]) -> Scene:
     r, data, fits = trial.result, trial.data, list(trial.result.by_C.values())
-    thetas = [fit.model.theta_ for fit in fits]
-    marks = []
-    if trial["keep"] != "all":
-        marks = faded(r.raw, r.y, [fit.rows for fit in fits], [fit.model.support_ for fit in fits])
+    thetas, kept = np.array([fit.theta for fit in fits]), np.array([fit.rows for fit in fits])
+    pushing, yz = np.array([fit.alpha > 0 for fit in fits]), np.array([fit.yz for fit in fits])
+    marks = faded(r.raw, r.y, kept, pushing) if trial["keep"] != "all" else []
     if trial["outlier"]:
         marks.insert(0, dots(r.raw[-1:, 0], r.raw[-1:, 1], palette.CLASSES[1], size=12, symbol=palette.MARKERS[1]))
-    supports = [r.raw[fit.rows][fit.model.support_] for fit in fits]
-    before = [fit.clean for fit in fits] if trial["outlier"] else []
-    plane = margin_panel(data, thetas, supports, r.origin, r.unit, before, marks)
+    before = np.array([fit.clean for fit in fits]) if trial["outlier"] else None
+    plane = margin_panel(data, thetas, r.origin, r.unit, before, [rings(r.raw, pushing), *marks])
     if trial["outlier"]:
         plane = replace(plane, handle=Handle(r.raw[-1], lambda x, y: {"place": (x, y)}, "outlier"))
     margins = np.array([min(margin(theta), 1e6) for theta in thetas])
-    hinges = np.array([hinge(fit.yz[fit.rows]).sum() for fit in fits])
-    scaling = (
-        f"x{j} = ({name} {plus(-at)}) / {number(unit)}"
-        for j, name, at, unit in zip("₁₂", data.features, r.origin, r.unit, strict=True)
-    )
-    paying = hinge_panel([fit.yz[fit.rows] for fit in fits], [r.y[fit.rows] for fit in fits])
+    scaling = map(in_units, ["x₁", "x₂"], data.features, r.origin, r.unit)
     return Scene(
-        [plane, paying, trade_panel(CS, margins, hinges)],
+        [plane, hinge_panel(yz, r.y, kept), trade_panel(CS, margins, np.array([fit.paid for fit in fits]))],
         Each([outcome(r, C, trial["outlier"], trial["keep"]) for C in CS]),
         working=Each([working(C, fit) for C, fit in r.by_C.items()]),
         film=Film("C", CS, sweeps="C"),
-        note=f"{', '.join(scaling)}. The margin is measured in those units.",
+        note=f"{', and '.join(scaling)}. The margin is measured in those units.",
     )
 
 
 def width(fit: Fit) -> str:
-    distance = margin(fit.model.theta_)
+    distance = margin(fit.theta)
     return number(distance, 3) if distance < 1000 else "over 1,000"
 
 
 def outcome(r: Fits, C: float, outlier: bool, keep: str) -> str:
     fit = r.by_C[C]
     words = (
-        f"At C = {number(C)} the margin is {width(fit)}, held up by {len(fit.model.support_):,} of the "
+        f"At C = {number(C)} the margin is {width(fit)}, held up by {fit.supports:,} of the "
         f"{count(int(fit.rows.sum()), 'example')}, with {np.sum(fit.yz[fit.rows] <= 0):,} on the wrong side."
     )
-    if fit.model.advice_:
+    if not fit.converged:
         return f"{words} The solver stopped short of the optimum: move any far-flung point nearer."
     if keep != "all":
         left_out = f"Left out, and faded: {np.sum(~fit.rows):,}."
@@ -127,7 +134,7 @@ def outcome(r: Fits, C: float, outlier: bool, keep: str) -> str:
         chases = [larger for larger in CS if larger > C and r.by_C[larger].yz[-1] > 0]
         then = f"Raise C to {number(chases[0])} to see it give chase." if chases else "A larger C does not change that."
         return f"{words} The boundary gives up on the outlier, and pays for it instead. {then}"
-    if fit.model.alpha_[-1] == 0:
+    if fit.alpha[-1] == 0:
         return f"{words} The outlier is clear of the margin, so it has no say."
     if fit.clean @ [1, *(r.raw[-1] - r.origin) / r.unit] > 0:
         return f"{words} The outlier would be on its own side anyway, but is near enough to push."
@@ -135,22 +142,22 @@ def outcome(r: Fits, C: float, outlier: bool, keep: str) -> str:
 
 
 def working(C: float, fit: Fit) -> str:
-    theta, paid = fit.model.theta_.round(6), round(hinge(fit.yz[fit.rows]).sum(), 5)
+    theta = fit.theta.round(6)
     return (
         f"z = {number(theta[0])} {plus(theta[1])} x₁ {plus(theta[2])} x₂\n"
-        f"J = C Σ hinge + ½‖θ‖² = {number(C)} × {number(paid)} + ½ × {number(float(theta[1:] @ theta[1:]))} = "
-        f"{number(fit.model.cost_)}"
+        f"J = C Σ hinge + ½‖θ‖² = {number(C)} × {number(fit.paid)} + ½ × {number(float(theta[1:] @ theta[1:]))} = "
+        f"{number(fit.J)}"
     )
 
 
 def maths(trial: Trial[Fits]) -> list[Formula]:
     C, fit = trial["C"], trial.result.by_C[trial["C"]]
-    theta, paid = fit.model.theta_.round(6), round(hinge(fit.yz[fit.rows]).sum(), 5)
+    theta = fit.theta.round(6)
     return [
         Formula(
             "The cost",
             r"J(\theta) = C \sum_{i=1}^m \max\left(0,\ 1 - y^{(i)} z^{(i)}\right) + \tfrac12 \sum_{j=1}^n \theta_j^2 = "
-            rf"{tex(C)} \times {tex(paid)} + {tex(float(theta[1:] @ theta[1:]) / 2)} = {tex(fit.model.cost_)}",
+            rf"{tex(C)} \times {tex(fit.paid)} + {tex(float(theta[1:] @ theta[1:]) / 2)} = {tex(fit.J)}",
             "z = θᵀx is an example's score. Here y is +1 or −1 in place of 1 or 0, so that one hinge stands for both "
             "of the course's cost₁ and cost₀. Logistic regression has log(1 + exp(−yz)) in its place.",
         ),
@@ -171,7 +178,7 @@ def maths(trial: Trial[Fits]) -> list[Formula]:
             "Only support vectors count",
             r"\theta_j = \sum_i \alpha_i\, y^{(i)} x_j^{(i)} \qquad 0 \le \alpha_i \le C",
             "αᵢ is how hard example i pushes on the boundary, and has nothing to do with a learning rate. It is 0 "
-            f"beyond the margin and C inside it. Here {len(fit.model.support_):,} are not 0: the CSV lists them.",
+            f"beyond the margin and C inside it. Here {fit.supports:,} are not 0: the CSV lists them.",
         ),
     ]
 
@@ -181,7 +188,7 @@ def table(trial: Trial[Fits]) -> pd.DataFrame:
     x1, x2 = ((r.raw - r.origin) / r.unit)[fit.rows].T
     yz = fit.yz[fit.rows]
     return pd.DataFrame(
-        {"x1": x1, "x2": x2, "y": 2 * r.y[fit.rows] - 1, "yz": yz, "hinge": hinge(yz), "alpha": fit.model.alpha_}
+        {"x1": x1, "x2": x2, "y": 2 * r.y[fit.rows] - 1, "yz": yz, "hinge": hinge(yz), "alpha": fit.alpha[fit.rows]}
     )
 
 
@@ -204,7 +211,7 @@ def judge_outlier(trial: Trial[Fits]) -> Verdict:
 
 
 def judge_lambda(trial: Trial[Fits]) -> Verdict:
-    now, before = (np.linalg.norm(trial.result.by_C[C].model.theta_[1:]) + 1e-9 for C in (trial["C"], 1))
+    now, before = (np.linalg.norm(trial.result.by_C[C].theta[1:]) + 1e-9 for C in (trial["C"], 1))
     return Verdict(
         "θ shrinks, as with a larger λ" if now < 0.999 * before else "θ grows or stays, as with a smaller λ",
         f"‖θ‖ goes from {before:.3f} to {now:.3f}, which is {percent(now / before)} of what it was.",

@@ -8,59 +8,71 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.stochastic import LOOKS, averaged_panel, gap_panel, paths_panel
 from dashboard.intake.datasets import AREA, BEDROOMS
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Trial, Verdict, log_steps
+from dashboard.lesson import Choice, Experiment, Formula, Slider, Trial, Verdict, log_steps
+from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Fill, Film, Scene, Tone
 from dashboard.text import count, number, percent, tex, tex_matrix
-from mlalgos import InputError, Scaler, linear
+from mlalgos import InputError, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.descent_race import Walk, walk
 from mlalgos.features import with_ones
 from mlalgos.landscape import Bowl
-from mlalgos.stochastic import averaged, decaying, mini_batches, stochastic_descent
+from mlalgos.linear import largest_stable_rate
+from mlalgos.stochastic import averaged, deal, decaying, squared_cost, stochastic_descent
 
 NEAR = 0.1  # J is near its minimum when it is within this share of it
-FRAMES, BATCH_PASSES = 160, 30
+FRAMES, PASSES, BATCH_PASSES = 160, 2, 30
+
+
+@dataclass
+class Course:
+    """The examples, and the two descents that the size of a mini-batch does not affect."""
+
+    X: Matrix
+    y: Vector
+    bowl: Bowl
+    stochastic: Walk
+    batch: Walk
+    decay: float
+    seed: int | None
 
 
 @dataclass
 class Race:
     walks: dict[str, Walk]
+    gaps: dict[str, Vector]  # J on all the examples after each update, as a share above the lowest
     bowl: Bowl
-    first: tuple[Vector, float]  # the x and y of stochastic descent's first example
     m: int
-    means: Vector  # its averaged cost
-
-    def gaps(self, key: str) -> Vector:
-        """J on all the examples after each update, as a share above the lowest. A perfect fit counts as a small J."""
-        J = self.bowl.height(self.walks[key].theta)
-        return (J - self.bowl.lowest) / max(self.bowl.lowest, 1e-4 * J[0])
+    means: Vector  # stochastic descent's averaged cost
 
     def arrival(self, key: str) -> int | None:
         """The first update that comes near the minimum."""
-        near = np.flatnonzero(self.gaps(key) <= NEAR)
+        near = np.flatnonzero(self.gaps[key] <= NEAR)
         return int(near[0]) if len(near) else None
 
     def late_gap(self) -> float:
         """Stochastic descent's mean gap over its last m updates."""
-        return float(self.gaps("stochastic")[-self.m :].mean())
+        return float(self.gaps["stochastic"][-self.m :].mean())
 
 
-def run(data: pd.DataFrame, alpha: float, decay: float, size: int, window: int, order: str, race: str) -> Race:
+def prepare(data: pd.DataFrame, alpha: float, decay: float, order: str) -> Course:
     rows = data.to_numpy()
     rows = rows[np.argsort(rows[:, -1], kind="stable")] if order == "sorted" else rows
-    X: Matrix = with_ones(Scaler().fit_transform(rows[:, :-1]))
-    y, m, seed = rows[:, -1], len(rows), 0 if order == "shuffled" else None
+    X, y, seed = Scaler().fit_transform(rows[:, :-1]), rows[:, -1], 0 if order == "shuffled" else None
     if np.ptp(y) == 0:
         raise InputError("Every example has the same y, so there is nothing to learn. Use more examples.")
-    passes, brisk = int(np.clip(4000 // m, 2, 4)), linear.largest_stable_rate(X) / 2
-    walks = {
-        "stochastic": walk(X, y, 1, alpha, decay, passes, seed),
-        "mini": walk(X, y, size, min(min(size, m) ** 0.5 * alpha, brisk), decay, passes, seed),
-        "batch": walk(X, y, m, brisk, 0, BATCH_PASSES, None),
-    }
-    first = 0 if seed is None else np.random.default_rng(seed).permutation(m)[0]
-    return Race(walks, Bowl.of(X, y), (X[first].copy(), y[first]), m, averaged(walks["stochastic"].cost, window))
+    batch = walk(X, y, len(y), largest_stable_rate(with_ones(X)) / 2, 0, BATCH_PASSES, None)
+    return Course(X, y, Bowl.of(with_ones(X), y), walk(X, y, 1, alpha, decay, PASSES, seed), batch, decay, seed)
+
+
+def run(c: Course, size: int, window: int, race: str) -> Race:
+    alpha = min(min(size, len(c.y)) ** 0.5 * c.stochastic.alpha, c.batch.alpha)
+    mini = walk(c.X, c.y, size, alpha, c.decay, PASSES, c.seed)
+    walks = {"stochastic": c.stochastic, "mini": mini, "batch": c.batch}
+    lowest = max(c.bowl.lowest, 1e-4 * float(c.bowl.height(mini.theta[0])))  # a perfect fit counts as a small J
+    gaps = {key: (c.bowl.height(each.theta) - c.bowl.lowest) / lowest for key, each in walks.items()}
+    return Race(walks, gaps, c.bowl, len(c.y), averaged(c.stochastic.cost, window))
 
 
 def numbers(r: Race) -> dict[str, float]:
@@ -77,7 +89,7 @@ def scene(trial: Trial[Race]) -> Scene:
     moments = np.geomspace(spent["stochastic"][1] / 2, last, FRAMES) if timed else np.unique(np.ceil(last * spread))[1:]
     rows = {key: np.searchsorted(each, moments * (1 + 1e-9), side="right") - 1 for key, each in spent.items()}
     paths = {key: r.walks[key].theta[rows[key]] for key in rows}
-    gaps = {key: (np.minimum(moments, spent[key][-1]), r.gaps(key)[rows[key]]) for key in rows}
+    gaps = {key: (np.minimum(moments, spent[key][-1]), r.gaps[key][rows[key]]) for key in rows}
     across = "Milliseconds" if timed else "Examples seen"
     values = {f"{key}_t": Each(rows[key]) for key in rows} | {key: Each(r.bowl.height(paths[key])) for key in rows}
     sentence, tone = outcome(trial)
@@ -86,7 +98,7 @@ def scene(trial: Trial[Race]) -> Scene:
         [
             paths_panel(r.bowl, paths),
             gap_panel(moments, gaps, across, NEAR, None if timed else r.m),
-            averaged_panel(r.means, window, rows["stochastic"] + 1, r.bowl.lowest),
+            averaged_panel(r.means, window, rows["stochastic"], r.bowl.lowest),
         ],
         sentence,
         tone=tone,
@@ -114,7 +126,7 @@ def outcome(trial: Trial[Race]) -> tuple[str, Tone]:
     if trial["order"] == "sorted" and r.late_gap() > NEAR:
         return f"Sorted by y, θ chases the latest examples, and J stays {late} above its lowest. Shuffle them.", "warn"
     if r.arrival("stochastic") is None:
-        advice = "a larger α or less decay" if (np.diff(r.gaps("stochastic")) < 0).mean() > 0.7 else "a smaller α"
+        advice = "a larger α or less decay" if (np.diff(r.gaps["stochastic"]) < 0).mean() > 0.7 else "a smaller α"
         return f"Stochastic descent is still {late} above the lowest J in its last pass. Try {advice}.", "warn"
     times = f"stochastic descent takes {reached(r, 'stochastic', timed)} and batch descent {reached(r, 'batch', timed)}"
     ending = f"The stochastic J averages {late} above the lowest in its last pass."
@@ -123,8 +135,8 @@ def outcome(trial: Trial[Race]) -> tuple[str, Tone]:
 
 
 def maths(trial: Trial[Race]) -> list[Formula]:
-    r, alpha, (x, y) = trial.result, trial["alpha"], trial.result.first
-    sgd = r.walks["stochastic"]
+    r, alpha, sgd = trial.result, trial["alpha"], trial.result.walks["stochastic"]
+    (x,), (y,) = sgd.first
     last, window = len(sgd.theta) - 1, min(trial["window"], len(sgd.cost))
     c = rf" = \frac{{{tex(alpha / d)}}}{{t + {tex(1 / d)}}}" if (d := trial["decay"]) else ""
     return [
@@ -168,7 +180,7 @@ def table(trial: Trial[Race]) -> pd.DataFrame:
 
 def judge_pass(trial: Trial[Race]) -> Verdict:
     r, t = trial.result, trial.result.arrival("stochastic")
-    gaps = r.gaps("stochastic")[-r.m :]
+    gaps = r.gaps["stochastic"][-r.m :]
     if t is None or t > r.m:
         return Verdict("Still far from the minimum", f"Coming within {percent(NEAR)} takes {reached(r, 'stochastic')}.")
     return Verdict(
@@ -197,7 +209,7 @@ def judge_window(trial: Trial[Race]) -> Verdict:
     )
 
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="Stochastic gradient descent",
     question="Why read every example before taking one step?",
     intro="Batch descent takes one step for each pass through the data. Stochastic descent takes a rough one after "
@@ -211,6 +223,8 @@ LESSON = Lesson(
         Slider("window", "Average the cost over", 50, [10, 20, 50, 100, 200, 500, 1000]),
         Choice("order", "Order", "shuffled", {"shuffled": "Shuffled", "file": "As given", "sorted": "Sorted"}),
     ],
+    prepare=prepare,
+    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[
@@ -247,7 +261,7 @@ LESSON = Lesson(
     maths=maths,
     slip="Fewer examples does not always mean fewer seconds. One vectorised step on a thousand examples takes little "
     "longer than a step on one, which is why mini-batches are the usual choice.",
-    code=lambda _: [stochastic_descent, mini_batches, decaying, averaged, linear.cost, linear.gradient, walk],
+    code=lambda _: [stochastic_descent, deal, decaying, squared_cost, averaged, walk],
     numbers=numbers,
     table=table,
 )

@@ -8,13 +8,11 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.stream import day_panel, rate_panel, tastes_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Trial, Verdict, log_steps
-from dashboard.stage import Each, Film, Scene, Tone
-from dashboard.text import number, percent, tex, tex_matrix, weighted_sum
+from dashboard.stage import Each, Fill, Film, Scene, Tone
+from dashboard.text import number, percent, tex, tex_matrix
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.clicks import SHOWN, Day, click_through_rate, stream, tastes_on
-from mlalgos.features import with_ones
-from mlalgos.logistic import cost, gradient, gradient_from, sigmoid
-from mlalgos.sgd import StochasticLogisticRegression
+from mlalgos.clicks import SHOWN, Traffic, click_through_rates, daily_costs, tastes_on, traffic
+from mlalgos.logistic import gradient, sigmoid
 from mlalgos.stochastic import decaying, stochastic_descent
 
 DAYS, VISITORS, FROZEN_ON = 50, 15, 20
@@ -24,7 +22,7 @@ CLOSE = 0.9  # of the best possible rate
 
 @dataclass
 class Shop:
-    days: list[Day]  # kept for the charts: the model keeps none
+    seen: Traffic  # kept for the charts: the model keeps none
     theta: dict[str, Matrix]  # each model's, on each morning
     rates: dict[str, Vector]
     costs: dict[str, Vector]
@@ -37,21 +35,14 @@ class Shop:
 
 
 def run(change: str, alpha: float, decay: float, seed: int) -> Shop:
-    model = StochasticLogisticRegression(lam=0, learning_rate=alpha, decay=decay, batch_size=SHOWN)
     tastes = tastes_on(change, DAYS, FROZEN_ON)
-    days = []
-    mornings: list[Vector] = [np.zeros(3)]
-    for day in stream(tastes, VISITORS, seed):
-        mornings.append(model.partial_fit(day.X, day.clicked, classes=[0, 1]).theta_)
-        days.append(day)
-    online = np.array(mornings[:-1])  # each day tests a θ that has not yet seen it
+    seen = traffic(tastes, VISITORS, seed)
+    visitors = zip(seen.X.reshape(-1, SHOWN, 3), seen.clicked.reshape(-1, SHOWN), strict=True)
+    after_each = [theta for theta, _ in stochastic_descent(sigmoid, np.zeros(3), visitors, decaying(alpha, decay))]
+    online = np.array([np.zeros(3), *after_each][:-1:VISITORS])  # each day tests a θ that has not yet seen it
     theta = {"best": tastes, "frozen": online[np.minimum(np.arange(DAYS), FROZEN_ON)], "online": online}
-    rates = {key: np.array(list(map(click_through_rate, rows, days))) for key, rows in theta.items()}
-    costs = {
-        key: np.array([cost(row, with_ones(day.X), day.clicked) for row, day in zip(rows, days, strict=True)])
-        for key, rows in theta.items()
-    }
-    return Shop(days, theta, rates, costs)
+    rates = {key: click_through_rates(rows, seen) for key, rows in theta.items()}
+    return Shop(seen, theta, rates, {key: daily_costs(rows, seen) for key, rows in theta.items()})
 
 
 def numbers(r: Shop) -> dict[str, float]:
@@ -63,24 +54,22 @@ def scene(trial: Trial[Shop]) -> Scene:
     r = trial.result
     sentence, tone = outcome(trial)
     return Scene(
-        [day_panel(r.days, r.theta), rate_panel(r.rates, FROZEN_ON), tastes_panel(r.theta["online"], r.theta["best"])],
+        [day_panel(r.seen, r.theta), rate_panel(r.rates, FROZEN_ON), tastes_panel(r.theta["online"], r.theta["best"])],
         sentence,
         tone=tone,
-        working=Each(
-            [
-                "\n".join(
-                    f"{key.capitalize()}: θᵀx = {weighted_sum(r.theta[key][t].round(2), ['x₁', 'x₂'])}, "
-                    f"cost {number(r.costs[key][t], 2)}"
-                    for key in ("online", "frozen")
-                )
-                + f"\n{t * VISITORS * SHOWN:,} examples learnt from so far, and none kept"
-                for t in range(DAYS)
-            ]
-        ),
+        working=working(r),
         film=Film("Day", np.arange(1, DAYS + 1), seconds=10),
         note=f"A simulated shop: {VISITORS} visitors a day see {SHOWN} random phones each. The top pick is the one "
         "with the highest h. On the left, each model's line is where h = 0.5.",
     )
+
+
+def working(r: Shop) -> Fill:
+    lines, values = [], {"seen": Each(np.arange(DAYS) * VISITORS * SHOWN)}
+    for key in ("online", "frozen"):
+        lines.append(f"{key.capitalize()}: θᵀx = {{{key}0}} + {{{key}1}} x₁ + {{{key}2}} x₂, cost {{{key}3}}")
+        values |= {f"{key}{j}": Each(each.round(2)) for j, each in enumerate([*r.theta[key].T, r.costs[key]])}
+    return Fill("\n".join([*lines, "{seen} examples learnt from so far, and none kept"]), **values)
 
 
 def late_rates(r: Shop) -> str:
@@ -100,16 +89,15 @@ def outcome(trial: Trial[Shop]) -> tuple[str, Tone]:
 
 
 def maths(trial: Trial[Shop]) -> list[Formula]:
-    r, day = trial.result, trial.result.days[-1]
-    theta, X, y = r.theta["online"][-1], with_ones(day.X[:SHOWN]), day.clicked[:SHOWN]
+    theta, (X, chance, y) = trial.result.theta["online"][-1], (part[-1, 0] for part in trial.result.seen)
     alpha, slopes = next(decaying(trial["alpha"], trial["decay"], (DAYS - 1) * VISITORS)), gradient(theta, X, y)
-    top = X[np.argmax(X @ theta)]
+    top = X[pick := np.argmax(X @ theta)]
     return [
         Formula(
             "The last day's first visitor: the top pick",
             rf"h(x) = g\left({tex_matrix(theta)}^T {tex_matrix(top)}\right) = {tex(float(sigmoid(top @ theta)))}",
             "h is the predicted click-through rate, P(y = 1 | x), and g is the sigmoid. x holds 1, the price and the "
-            f"screen size. The simulation's true chance is {number(float(sigmoid(top @ day.tastes)), 3)}.",
+            f"screen size. The simulation's true chance is {number(chance[pick], 3)}.",
         ),
         Formula(
             "What the model learns from that visitor",
@@ -206,7 +194,7 @@ LESSON = Lesson(
     maths=maths,
     slip="An online model needs no separate test set. Judge it on each new example before it learns from that one, "
     "and never after.",
-    code=lambda _: [stochastic_descent, gradient_from, stream, tastes_on, click_through_rate],
+    code=lambda _: [stochastic_descent, sigmoid, traffic, tastes_on, click_through_rates],
     numbers=numbers,
     table=table,
 )

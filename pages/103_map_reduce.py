@@ -25,7 +25,7 @@ from mlalgos.optimizers import gradient_descent
 from mlalgos.shards import cut, repeated
 from mlalgos.workers import Workers, threads
 
-STEPS, MOST_WORKERS, MOST_NUMBERS = 6, 4, 2_500_000
+STEPS, MOST_WORKERS, MOST_NUMBERS = 4, 4, 800_000
 MACHINES = np.arange(1, 65)
 
 
@@ -78,8 +78,8 @@ def prepare(data: pd.DataFrame, copies: int) -> Bench:
         return sorted(held.rounds, key=lambda each: each.seconds)
 
     with hire() as crew:
-        message = quickest_of(20, Sharded(split(X[:1], y[:1], 1, [1]), crew))[0].seconds
-        tries, most = 3 if copies > 10 else 12, min(MOST_WORKERS, len(y))  # a very short time needs more tries
+        message = quickest_of(12, Sharded(split(X[:1], y[:1], 1, [1]), crew))[0].seconds
+        tries, most = 2 if copies > 10 else 8, min(MOST_WORKERS, len(y))  # a very short time needs more tries
         tried = [quickest_of(tries, Sharded(split(X, y, copies, [1] * k), crew)) for k in range(1, most + 1)]
     real = [best for best, *_ in tried if len({shift.worker for shift in best.shifts}) == len(best.shifts)]
     quickest = {len(each.shifts): each.seconds for each in real}
@@ -214,18 +214,19 @@ LESSON = SlowLesson(
     source=TablesWithWorkers((AREA, BEDROOMS, AGE), fewest=2, most=8, rows=1000, max_rows=5_000, draws=False),
     controls=[
         Slider("workers", "Workers, with a shard each", 4, range(1, MOST_WORKERS + 1)),
-        Slider("copies", "Copies of the table", 500, [1, 10, 50, 200, 500], help="More copies make more work."),
+        Slider("copies", "Copies of the table", 200, [1, 10, 50, 100, 200], help="More copies make more work."),
         Choice("shards", "Shards", "equal", {"equal": "Equal", "unequal": "Unequal"}),
         Choice("reduce", "Reduce by", "sums", {"sums": "Adding sums", "means": "Averaging means"}),
     ],
     prepare=prepare,
+    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[
         Experiment(
             question="Give one worker eight times as many examples as another. What θ comes out, beside one machine's?",
             answers=["The same θ", "A different θ"],
-            settings={"shards": "unequal", "copies": 200},
+            settings={"shards": "unequal"},
             judge=judge_theta,
             expected="The same θ",
             why="A sum is the same however it is split. Only the time suffers: every step waits for the largest shard.",

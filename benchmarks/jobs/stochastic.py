@@ -6,56 +6,48 @@ from functools import partial
 import numpy as np
 from sklearn.linear_model import SGDClassifier, SGDRegressor
 
-from mlalgos import linear, logistic
+from benchmarks.timing import LESSON, TENFOLD, UPLOAD, Job
+from mlalgos import StochasticLinearRegression, StochasticLogisticRegression, linear, logistic
 from mlalgos.features import with_ones
-from mlalgos.sgd import StochasticLinearRegression, StochasticLogisticRegression
+
+ONCE = {"penalty": None, "max_iter": 1, "tol": None, "shuffle": False, "learning_rate": "constant"}
+MODELS = {
+    "linear": (StochasticLinearRegression, partial(SGDRegressor, **ONCE), linear.cost, 2e-4),
+    "logistic": (StochasticLogisticRegression, partial(SGDClassifier, loss="log_loss", **ONCE), logistic.cost, 1e-3),
+}
+SHAPES = {LESSON: (300, 10, 100), UPLOAD: (50_000, 250, 1000), TENFOLD: (500_000, 250, 1000)}  # m, a batch, a piece
 
 
 def as_low(cost, X, y, ours, theirs):
     """Our J is at most a thousandth above theirs."""
-    return cost(ours.theta_, with_ones(X), y) <= 1.001 * cost(
-        np.append(theirs.intercept_, theirs.coef_), with_ones(X), y
-    )
+    design = with_ones(X)
+    return cost(ours.theta_, design, y) <= 1.001 * cost(np.append(theirs.intercept_, theirs.coef_), design, y)
 
 
-def streamed(make, X, y, **first):
+def streamed(make, X, y, piece, **first):
     model = make()
-    for start in range(0, len(X), 1000):
-        model.partial_fit(X[start : start + 1000], y[start : start + 1000], **first)
+    for start in range(0, len(X), piece):
+        model.partial_fit(X[start : start + piece], y[start : start + piece], **first)
     return model
 
 
-def jobs():
+def jobs(size):
     warnings.filterwarnings("ignore", ".*had not converged")  # one pass is all that is asked for
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(50_000, 30))
+    rng, (m, b, piece) = np.random.default_rng(0), SHAPES[size]
+    X, data = rng.normal(size=(m, 30)), f"{m:,} × 30"
     z = X @ rng.normal(size=30) / 4
-    once = {"penalty": None, "max_iter": 1, "tol": None, "shuffle": False, "learning_rate": "constant"}
-    families = [
-        (
-            "linear",
-            StochasticLinearRegression,
-            partial(SGDRegressor, **once),
-            linear.cost,
-            z + rng.normal(size=len(z)),
-            2e-4,
-        ),
-        (
-            "logistic",
-            StochasticLogisticRegression,
-            partial(SGDClassifier, loss="log_loss", **once),
-            logistic.cost,
-            (z + rng.logistic(size=len(z)) > 0).astype(float),
-            1e-3,
-        ),
-    ]
-    for name, Ours, Theirs, cost, y, alpha in families:
+    targets = {"linear": z + rng.normal(size=m), "logistic": (z + rng.logistic(size=m) > 0).astype(float)}
+    for name, (Ours, Theirs, cost, alpha) in MODELS.items():
         # The same order and step for each example on both sides. A batch takes a mean, so its α is b times as large.
-        ours, theirs = partial(Ours, lam=0, n_steps=1, decay=0, shuffle=False), partial(Theirs, eta0=alpha)
-        batched, good = partial(ours, batch_size=250, learning_rate=250 * alpha), partial(as_low, cost, X, y)
-        single, peer = ours(batch_size=1, learning_rate=alpha), [partial(theirs().fit, X, y)]
+        y, ours, theirs = (
+            targets[name],
+            partial(Ours, lam=0, n_steps=1, decay=0, shuffle=False),
+            partial(Theirs, eta0=alpha),
+        )
+        batched, single = partial(ours, batch_size=b, learning_rate=b * alpha), ours(batch_size=1, learning_rate=alpha)
+        peers, good = [partial(theirs().fit, X, y)], partial(as_low, cost, X, y)
+        yield Job(f"{name}, a pass in batches of {b}", size, data, partial(batched().fit, X, y), peers, good)
+        yield Job(f"{name}, a pass one example at a time", size, data, partial(single.fit, X, y), peers, good)
         first = {"classes": [0, 1]} if name == "logistic" else {}
-        yield f"{name}, a pass in batches of 250", "50,000 × 30", partial(batched().fit, X, y), peer, good
-        yield f"{name}, a pass one example at a time", "50,000 × 30", partial(single.fit, X, y), peer, good
-        streams = [partial(streamed, make, X, y, **first) for make in (batched, theirs)]
-        yield f"{name}, a stream in batches of 250", "50 × 1,000 × 30", streams[0], streams[1:], good
+        stream, *peers = (partial(streamed, make, X, y, piece, **first) for make in (batched, theirs))
+        yield Job(f"{name}, a stream in pieces of {piece:,}", size, data, stream, peers, good)

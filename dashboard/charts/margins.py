@@ -14,81 +14,78 @@ from dashboard.text import number
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.margin import hinge, log_cost
 
+Chosen = NDArray[np.bool_]  # some of the examples, with a row for each frame
 
-def level_ends(theta: Vector, level: float, middle: Vector, reach: float) -> Matrix:
-    """Two points of the line θᵀx = level, on either side of the middle of the chart and beyond its edges."""
-    length = max(float(np.linalg.norm(theta[1:])), 1e-100)
-    normal = theta[1:] / length
-    distance = np.clip((level - theta[0] - theta[1:] @ middle) / length, -reach, reach)
-    return middle + distance * normal + reach * np.outer([-1, 1], [-normal[1], normal[0]])
+
+def level_ends(thetas: Matrix, level: float, middle: Vector, reach: float) -> Matrix:
+    """Two points of each line θᵀx = level, on either side of the middle of the chart and beyond its edges."""
+    length = np.maximum(np.linalg.norm(thetas[:, 1:], axis=1), 1e-100)
+    normal = thetas[:, 1:] / length[:, None]
+    distance = np.clip((level - thetas[:, 0] - thetas[:, 1:] @ middle) / length, -reach, reach)
+    nearest, along = middle + distance[:, None] * normal, reach * normal[:, ::-1] * [-1, 1]
+    return np.stack([nearest - along, nearest + along], axis=1)
+
+
+def some_of(points: Matrix, chosen: Chosen) -> tuple[Each, Each]:
+    """x and y of each frame's chosen points."""
+    rows = [row.nonzero()[0][:MAX_DRAWN] for row in chosen]
+    x, y = (Each([column[some] for some in rows]) for column in points.T)
+    return x, y
+
+
+def rings(points: Matrix, pushing: Chosen) -> Spec:
+    marks = dots(*some_of(points, pushing), INK, "support vector", size=17, symbol="circle-open", hoverinfo="skip")
+    marks["marker"]["line"]["width"] = 1.3
+    return marks
 
 
 def margin_panel(
-    data: Sample,
-    thetas: Sequence[Vector],
-    supports: Sequence[Matrix],
-    origin: Vector,
-    unit: Vector,
-    before: Sequence[Vector],
-    over: Sequence[Spec],
+    data: Sample, thetas: Matrix, origin: Vector, unit: Vector, before: Matrix | None, over: Sequence[Spec]
 ) -> Panel:
     """θ is for x = (feature − origin) / unit, and a step in x is drawn equally long both ways."""
     corners = (np.column_stack(plane_of(data, 2)) - origin) / unit
     middle, reach = corners.mean(axis=0), 3 * float(np.ptp(corners, axis=0).max())
 
-    def ends(theta: Vector, level: float) -> Matrix:
-        return origin + unit * level_ends(theta, level, middle, reach)
+    def moving(*ends: Matrix) -> tuple[Each, Each]:
+        x, y = np.moveaxis(origin + unit * np.hstack(ends), -1, 0)
+        return Each(x), Each(y)
 
-    def moving(shapes: Sequence[Matrix]) -> tuple[Each, Each]:
-        return Each([shape[:, 0] for shape in shapes]), Each([shape[:, 1] for shape in shapes])
-
-    under = []
+    under, boundary = [], level_ends(thetas, 0, middle, reach)
     for colour, level in zip(CLASSES, (-1, 1), strict=False):
-        sides = [np.vstack([ends(theta, 0), ends(theta, level)[::-1]]) for theta in thetas]
+        side = level_ends(thetas, level, middle, reach)[:, ::-1]
         under += [
-            line(*moving(sides), colour, width=0, fill="toself", fillcolor=faint(colour, 0.14)),
-            line(*moving([side[2:] for side in sides]), colour, width=1.5, dash="dash"),
+            line(*moving(boundary, side), colour, width=0, fill="toself", fillcolor=faint(colour, 0.14)),
+            line(*moving(side), colour, width=1.5, dash="dash"),
         ]
-    if before:
-        under.append(line(*moving([ends(theta, 0) for theta in before]), MUTED, "no outlier", width=1.5, dash="dot"))
-    under.append(line(*moving([ends(theta, 0) for theta in thetas]), INK))
-    x_of, y_of = moving([rows[:MAX_DRAWN] for rows in supports])
-    rings = dots(x_of, y_of, INK, "support vector", size=17, symbol="circle-open", hoverinfo="skip")
-    rings["marker"]["line"]["width"] = 1.3
-    panel = class_panel(data, "The boundary and its margin", under, [rings, *over], width=1.7, equal=True)
+    if before is not None:
+        under.append(line(*moving(level_ends(before, 0, middle, reach)), MUTED, "no outlier", width=1.5, dash="dot"))
+    under.append(line(*moving(boundary), INK))
+    panel = class_panel(data, "The boundary and its margin", under, over, width=1.7, equal=True)
     panel.layout["yaxis"] |= {"scaleratio": float(unit[0] / unit[1]), "constrain": "range"}
     panel.layout["xaxis"] |= {"constrain": "range"}
     return panel
 
 
-def faded(
-    points: Matrix, y: Vector, kept: Sequence[NDArray[np.bool_]], supports: Sequence[NDArray[np.intp]]
-) -> list[Spec]:
+def faded(points: Matrix, y: Vector, kept: Chosen, pushing: Chosen) -> list[Spec]:
     """A veil over each example left out, then the support vectors again, which a neighbour's veil may hide."""
-
-    def at(rows: Sequence[NDArray[np.bool_] | NDArray[np.intp]]) -> tuple[Each, Each]:
-        return Each([points[some, 0] for some in rows]), Each([points[some, 1] for some in rows])
-
-    marks = [dots(*at([~rows for rows in kept]), faint(PAPER, 0.8), size=14, hoverinfo="skip")]
-    pushing = [np.flatnonzero(rows)[support][:MAX_DRAWN] for rows, support in zip(kept, supports, strict=True)]
+    marks = [dots(*some_of(points, ~kept), faint(PAPER, 0.8), size=14, hoverinfo="skip")]
     for k in (0, 1):
-        own = at([rows[y[rows] == k] for rows in pushing])
+        own = some_of(points, pushing & (y == k))
         marks.append(dots(*own, CLASSES[k], size=9 + 2 * k, symbol=MARKERS[k], hoverinfo="skip"))
     return marks
 
 
-def hinge_panel(yz: Sequence[Vector], y: Sequence[Vector]) -> Panel:
+def hinge_panel(yz: Matrix, y: Vector, kept: Chosen) -> Panel:
     """Both costs against y × score, with each training example where it stands, or at the edge beyond which it is."""
-    along = np.linspace(-2.5, 4, 66)
+    along, places = np.linspace(-2.5, 4, 66), yz.clip(-2.5, 4).round(2).astype(np.float32)
     traces = [
         line(along, log_cost(along), OTHER, "log cost", dash="dash"),
         line(along, hinge(along), INK, "hinge"),
     ]
     for k in (0, 1):
-        scores = [np.clip(z[classes == k][:MAX_DRAWN], -2.5, 4) for z, classes in zip(yz, y, strict=True)]
-        traces.append(
-            dots(Each(scores), Each([hinge(z) for z in scores]), CLASSES[k], size=9 + 2 * k, symbol=MARKERS[k])
-        )
+        # Dots that would lie on top of each other are sent once.
+        scores = [np.unique(row[chosen]) for row, chosen in zip(places, kept & (y == k), strict=True)]
+        traces.append(dots(Each(scores), Each(list(map(hinge, scores))), CLASSES[k], size=9 + 2 * k, symbol=MARKERS[k]))
     layout = {
         "xaxis": axis("Score on its own side, yz", (-2.7, 4.2), dtick=1),
         "yaxis": axis("Cost of one example", (-0.2, 3.7)),

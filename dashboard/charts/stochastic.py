@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dashboard.charts.marks import LEGEND_ABOVE, axis, label, line, span
-from dashboard.charts.palette import BEST, FOCUS, MODEL, MUTED, OTHER, faint
+from dashboard.charts.palette import BEST, FOCUS, MODEL, MUTED, OTHER, PAPER, faint
 from dashboard.charts.race import Look, runner
 from dashboard.charts.regression import contour_panel
 from dashboard.stage import Each, Panel
@@ -68,11 +68,13 @@ def averaged_panel(means: Vector, window: int, seen: NDArray[np.int_], lowest: f
     high = (
         float(min(span(means, [0])[1], 6 * lowest)) if lowest > 0 and means.min() < 5 * lowest else span(means, [0])[1]
     )
-    shown = [int(np.searchsorted(ends, t, side="right")) for t in seen]
+    veil = np.where([True, False, False, True], seen[:, None], 2 * ends[-1]).astype(np.float32)
     traces = [
+        line(ends, means, MODEL, width=1.8),
+        line(
+            Each(veil), [-high, -high, 2 * high, 2 * high], PAPER, width=0, fill="toself", fillcolor=faint(PAPER, 0.75)
+        ),
         line(limits, [lowest] * 2, BEST, "Lowest J", width=1.5, dash="dash"),
-        line(ends, means, faint(MODEL, 0.2), width=1),
-        line(ends, Each([means[:k] for k in shown]), MODEL, width=1.8),
     ]
     layout = {"xaxis": axis("Examples seen", limits), "yaxis": axis("Averaged cost", (0, high)), "legend": LEGEND}
     alt = f"Stochastic descent's cost, averaged over {count(window, 'example')} at a time."

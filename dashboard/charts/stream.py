@@ -1,6 +1,7 @@
 """A stream of clicks: one day of it, and how models fare as the days go by."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, label, line, span
 from dashboard.charts.palette import BEST, CLASSES, INK, MARKERS, MODEL, MUTED, OTHER, faint
 from dashboard.stage import Each, Panel, Spec, Trail
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.clicks import Day
+from mlalgos.clicks import Traffic
 from mlalgos.features import with_ones
 from mlalgos.logistic import sigmoid
 
@@ -20,7 +21,7 @@ LOOKS = {
     "online": ("Online", MODEL, "solid"),
 }
 LEGEND = {**LEGEND_ABOVE, "font": {"size": 12}}
-MOST_DRAWN = 120
+DRAWN = 10  # of each day's visitors
 
 
 def boundary(theta: Matrix) -> tuple[Matrix, Matrix]:
@@ -32,12 +33,14 @@ def boundary(theta: Matrix) -> tuple[Matrix, Matrix]:
     return ends[:, 0], ends[:, 1]
 
 
-def day_panel(days: Sequence[Day], theta: Mapping[str, Matrix]) -> Panel:
+def day_panel(shop: Traffic, theta: Mapping[str, Matrix]) -> Panel:
     """Each day's phones, over the online model's h. Each model's θ has a row a day."""
     traces = [probability_shading(PLANE, sigmoid(theta["online"] @ with_ones(PLANE.points).T), "Chance of a click")]
+    drawn = shop.X[:, :DRAWN].astype(np.float32)
     for k, name in enumerate(["No click", "Click"]):
-        some = [day.X[:MOST_DRAWN][day.clicked[:MOST_DRAWN] == k] for day in days]
-        x, y = (Each([points[:, j] for points in some]) for j in (0, 1))
+        chosen = shop.clicked[:, :DRAWN] == k
+        edges = [0, *chosen.sum(axis=(1, 2)).cumsum().tolist()]
+        x, y = (Each([row[a:b] for a, b in pairwise(edges)]) for row in drawn[chosen].T[1:].copy())
         traces.append(dots(x, y, CLASSES[k], name, size=(6, 10)[k], symbol=MARKERS[k], hoverinfo="skip"))
     for key in ("frozen", "online"):
         (x1, x2), (_, colour, dash) = boundary(theta[key]), LOOKS[key]

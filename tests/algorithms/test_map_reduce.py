@@ -10,10 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import linear_model
 
-from mlalgos import ConvergenceWarning, InputError, LinearRegression, LogisticRegression, logistic, workers
+from mlalgos import ConvergenceWarning, InputError, LinearRegression, LogisticRegression, linear, logistic, workers
 from mlalgos.features import with_ones
 from mlalgos.map_reduce import Sharded, combine, mean_of_means
-from mlalgos.sgd import squared_error
 from mlalgos.sharded_fit import fit_sharded
 from mlalgos.shards import cut, repeated
 from mlalgos.workers import WorkerError, processes, threads
@@ -46,7 +45,10 @@ def test_the_sums_by_hand():
 @given(st.lists(st.floats(0.001, 1), min_size=1, max_size=6), st.floats(0, 100))
 def test_any_shards_give_the_cost_and_gradient_of_the_whole(weights, lam):
     theta = np.array([0.5, -1, 2, 0.1])
-    for formula, target, classes in [(squared_error, y, None), (logistic.cost_and_gradient, yes, np.array([0, 1]))]:
+    for formula, target, classes in [
+        (linear.cost_and_gradient, y, None),
+        (logistic.cost_and_gradient, yes, np.array([0, 1])),
+    ]:
         with Sharded(shards_of(X, target, weights)) as data:
             found = combine(data.sums(theta, classes), theta, lam)
         assert np.append(*found) == pytest.approx(

@@ -10,11 +10,21 @@ from sklearn.linear_model import SGDClassifier, SGDRegressor
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from mlalgos import ConvergenceWarning, InputError, LinearRegression, LogisticRegression, Scaler, logistic
+from mlalgos import (
+    ConvergenceWarning,
+    InputError,
+    LinearRegression,
+    LogisticRegression,
+    Scaler,
+    linear,
+    logistic,
+    sgd,
+    stochastic,
+)
 from mlalgos.features import with_ones
-from mlalgos.sgd import StochasticLinearRegression, StochasticLogisticRegression, on_rows, squared_error
+from mlalgos.sgd import StochasticLinearRegression, StochasticLogisticRegression
 from mlalgos.steps import unfinished
-from mlalgos.stochastic import averaged, decaying, mini_batches
+from mlalgos.stochastic import averaged, deal, decaying, mini_batches
 
 pytestmark = pytest.mark.filterwarnings("ignore::mlalgos.ConvergenceWarning")
 
@@ -70,14 +80,26 @@ def test_one_example_at_a_time_agrees_with_scikit_learn():
         assert model.fit(X, target).theta_ == pytest.approx(np.append(peer.intercept_, peer.coef_), abs=1e-10)
 
 
-@pytest.mark.parametrize("formula", [squared_error, logistic.cost_and_gradient])
-def test_a_batch_s_gradient_matches_finite_differences_and_batches_add_up(formula):
-    objective_on, theta = on_rows(formula, with_ones(X), yes * 1.0, lam=40), np.array([0.3, -1, 2, 0.5])
-    rows, nudges = np.arange(7), 1e-6 * np.eye(4)
-    slopes = [(objective_on(theta + d, rows)[0] - objective_on(theta - d, rows)[0]) / 2e-6 for d in nudges]
-    assert objective_on(theta, rows)[1] == pytest.approx(slopes, abs=1e-7)
-    halves = [objective_on(theta, half)[1] for half in (slice(300), slice(300, 600))]
-    assert np.mean(halves, axis=0) == pytest.approx(formula(theta, with_ones(X), yes, 40)[1])
+@every_model
+def test_j_and_its_gradient_are_batch_descent_s_however_many_blocks_are_read(monkeypatch, Model, Batch, target):
+    monkeypatch.setattr(sgd, "HANDFUL", 1)
+    model = Model(lam=40, n_steps=2, tol=0).fit(X, target)
+    formula, wanted = linear.cost_and_gradient, y
+    if Batch is LogisticRegression:
+        formula, wanted = logistic.cost_and_gradient, logistic.targets_for(target, model.classes_)
+    for theta, J, gradient in zip(model.history_.theta, model.history_.cost, model.history_.gradient, strict=True):
+        expected = formula(theta, with_ones(X), wanted, 40)
+        assert pytest.approx(expected[0]) == J
+        assert gradient == pytest.approx(expected[1])
+
+
+@pytest.mark.parametrize("size", [1, 7, 1000])
+def test_the_examples_dealt_are_those_of_the_mini_batches(monkeypatch, size):
+    monkeypatch.setattr(stochastic, "HANDFUL", 100)
+    dealt, batches = deal(X, y, size, np.random.default_rng(1)), mini_batches(600, size, np.random.default_rng(1))
+    for (design, targets), rows in islice(zip(dealt, batches, strict=True), 2 * 600 // size + 2):
+        assert np.array_equal(design, with_ones(X[rows]))
+        assert np.array_equal(targets, y[rows])
 
 
 @every_model

@@ -1,5 +1,3 @@
-import json
-
 from functools import partial
 
 import numpy as np
@@ -95,6 +93,28 @@ def test_the_two_solvers_agree_and_keep_the_constraints(seed, m, n, C):
     assert interior.cost_ == pytest.approx(pairs.bound_, rel=1e-6)
     assert 0 <= pairs.alpha_.min() <= pairs.alpha_.max() <= C
     assert pairs.alpha_ @ (2 * y - 1) == pytest.approx(0, abs=1e-9 * C)
+
+
+@pytest.mark.parametrize("Cs", [[0.01, 0.3, 10, 1000], [100, 1, 1, 7]])
+@pytest.mark.parametrize("kernel", ["linear", "gaussian"])
+def test_a_path_gives_what_a_fit_at_each_c_does(kernel, Cs):
+    X, y = noisy()
+    classes, unfitted = y + (X[:, 1] > 0).astype(int), SVM(kernel=kernel)
+    for C, model in zip(Cs, unfitted.path(X, classes, Cs), strict=True):
+        alone = SVM(kernel=kernel, C=C).fit(X, classes)
+        assert (model.C, model.bound_) == pytest.approx((C, alone.bound_), rel=1e-6)
+        assert model.decision_function(X) == pytest.approx(alone.decision_function(X), abs=2e-3)
+    assert not hasattr(unfitted, "history_")
+    for bad in ([], [1, -1]):
+        with pytest.raises(InputError, match="C"):
+            unfitted.path(X, y, bad)
+
+
+def test_a_surface_is_the_score_at_every_point_of_its_grid():
+    X, y = noisy(40, 2)
+    model, across, up = SVM(kernel="gaussian", sigma=0.6).fit(X, y), np.linspace(-2, 2, 5), np.linspace(-1, 3, 4)
+    surface = model.theta_[0] + kernels.gaussian_surface(across, up, X, model.theta_[1:], 0.6)
+    assert surface.ravel() == pytest.approx(model.decision_function([(a, b) for b in up for a in across]))
 
 
 def test_c_is_one_over_lambda():
@@ -251,22 +271,22 @@ def test_it_works_in_a_grid_search():
     assert search.best_score_ > 0.95
 
 
-def test_exercise_6(answers):
-    entries = json.loads((answers / "course/expected.json").read_text(encoding="utf-8"))["entries"]
-    key = {entry["id"].removeprefix("ex6."): (entry["value"], entry["tolerance"]) for entry in entries}
-    value, tolerance = key["gaussian_kernel"]
-    assert abs(kernels.gaussian(np.array([[1.0, 2, 1]]), np.array([[0.0, 4, -1]]), 2).item() - value) <= tolerance
-
-    table = pd.read_csv(answers / "course/ex6data1.csv")
-    X, y = table[["x1", "x2"]], table["y"]
+def test_exercise_6(answers, published, exercise):
+    assert kernels.gaussian(np.array([[1.0, 2, 1]]), np.array([[0.0, 4, -1]]), 2).item() == published(
+        "ex6.gaussian_kernel"
+    )
+    X, y = exercise("ex6data1")
     for C in (1, 100):
-        assert np.sum(SVM(C=C).fit(X, y).predict(X) != y) == key[f"errors_C{C}"][0]
+        assert np.sum(SVM(C=C).fit(X, y).predict(X) != y) == published(f"ex6.errors_C{C}")
 
     spam = np.load(answers / "course/ex6_spam.npz")
     model = SVM(C=0.1).fit(spam["X"], spam["y"])
     for name, suffix in [("train", ""), ("test", "test")]:
-        value, tolerance = key[f"spam_{name}_accuracy"]
-        assert 100 * model.score(spam[f"X{suffix}"], spam[f"y{suffix}"]) >= value - tolerance
+        accuracy, wanted = (
+            100 * model.score(spam[f"X{suffix}"], spam[f"y{suffix}"]),
+            published(f"ex6.spam_{name}_accuracy"),
+        )
+        assert accuracy == wanted or accuracy > wanted.expected
     words = [line.split()[-1] for line in (answers / "course/ex6_vocab.txt").read_text(encoding="utf-8").splitlines()]
-    published, may_differ = key["spam_top_words"]
-    assert len({words[j] for j in np.argsort(model.theta_[1:])[-15:]} - set(published)) <= may_differ
+    top = published("ex6.spam_top_words")  # its tolerance is how many may differ
+    assert len({words[j] for j in np.argsort(model.theta_[1:])[-15:]} - set(top.expected)) <= top.abs

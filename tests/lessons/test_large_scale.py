@@ -27,7 +27,7 @@ def test_stochastic_descent_arrives_before_batch_descent_has_moved():
 @pytest.mark.parametrize("order", ["shuffled", "file", "sorted"])
 def test_the_first_update_can_be_redone_by_hand(order):
     r = trial_of(SGD, order=order, rows=50).result
-    x, y = r.first
+    (x,), (y,) = r.walks["stochastic"].first
     assert r.walks["stochastic"].theta[1] == pytest.approx(0.02 * y * x)
 
 

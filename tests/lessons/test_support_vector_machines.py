@@ -16,21 +16,21 @@ def scene_of(slug, **changes):
 
 def test_a_larger_c_buys_a_lower_hinge_cost_with_a_narrower_margin():
     fits = trial_of("large_margin").result.by_C.values()
-    for values in ([margin(fit.model.theta_) for fit in fits], [hinge(fit.yz).sum() for fit in fits]):
+    for values in ([margin(fit.theta) for fit in fits], [hinge(fit.yz).sum() for fit in fits]):
         assert np.diff(values).max() < 1e-4
         assert values[-1] < values[0] / 3
 
 
 def test_the_support_vectors_are_the_examples_on_or_inside_the_margin():
     for fit in trial_of("large_margin").result.by_C.values():
-        pushing = fit.model.alpha_ > 0
+        pushing = fit.alpha > 0
         assert fit.yz[pushing].max() < 1.001
         assert fit.yz[~pushing].min() > 0.999
 
 
 def test_an_outlier_dragged_to_its_own_side_has_no_say():
-    clean = trial_of("large_margin", outlier=False).result.by_C[1000].model.theta_
-    assert trial_of("large_margin", place=(6000, 13)).result.by_C[1000].model.theta_ == pytest.approx(clean, abs=1e-3)
+    clean = trial_of("large_margin", outlier=False).result.by_C[1000].theta
+    assert trial_of("large_margin", place=(6000, 13)).result.by_C[1000].theta == pytest.approx(clean, abs=1e-3)
 
 
 def test_a_larger_c_over_fits_and_a_smaller_one_under_fits():
@@ -58,7 +58,7 @@ def test_landmarks_far_from_the_data_see_nothing():
 def test_each_kernel_learns_its_own_data_and_meets_mercer_s_condition_where_tanh_does_not(kernel):
     trial = trial_of("kernel_gallery", kernel=kernel, rows=500)
     r, commonest = trial.result, trial.data.table.iloc[:, -1].value_counts(normalize=True).max()
-    assert r.accuracy[kernel][0] > max(0.9, commonest + 0.03)
+    assert r.study.accuracy[kernel] > max(0.9, commonest + 0.03)
     assert r.spectra[kernel][-1][-1] >= 0
     assert r.spectra["tanh"][-1][-1] < -0.01
 
@@ -133,9 +133,9 @@ def test_models_that_only_name_the_commonest_class_are_not_praised():
 
 
 def test_with_huge_m_added_features_are_as_good_as_the_kernel_and_quicker():
-    r = trial_of("kernel_gallery", compare="huge").result
+    r = trial_of("kernel_gallery", compare="huge").result.study
     plain, more, kernel = (values[-1] for values in r.accuracy.values())
-    assert r.m > 5000
+    assert r.sizes[-1] > 5000
     assert 0.8 < plain + 0.03 < kernel < more + 0.01
     assert r.seconds["Gaussian SVM"][-1] > 3 * r.seconds["logistic, more features"][-1]
 
