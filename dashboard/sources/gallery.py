@@ -16,8 +16,7 @@ from dashboard.intake.sample import Sample
 from dashboard.intake.upload import UPLOAD
 from dashboard.lesson.controls import Choice, Control
 from dashboard.lesson.definition import Settings
-from dashboard.lesson.display import plain
-from dashboard.sources import data_tab, table_picker
+from dashboard.sources import data_tab
 from dashboard.sources.classes import Classes
 from dashboard.stage import Panel
 from mlalgos import InputError
@@ -82,20 +81,16 @@ class Gallery(Classes):
 
     def check(self, data: Sample) -> None:
         super().check(data)
-        counts = data.table.iloc[:, -1].value_counts()
-        if counts.min() < 2:
-            rarest = data.classes[int(counts.idxmin())]
-            raise InputError(f"There is one example of “{rarest}”, and none to hold out. Use more examples.")
+        if len(lonely := np.flatnonzero(np.bincount(data.table[data.target].to_numpy(int)) == 1)):
+            raise InputError(f"There is one example of “{data.classes[lonely[0]]}”. Use more, to leave some to test.")
 
     def bare_panels(self, data: Sample) -> list[Panel]:
         return []
 
-    def draw(self, visit: Visit, data: Sample) -> None:
-        chosen, dataset = visit.settings["data"], self.chosen(visit.settings, visit.upload)
-        data_tab.menu(visit, "Data set", self.names(), lambda _: {"columns": ()})
-        if chosen not in (SUITED, SMS):
-            table_picker.choose_columns(self, visit, data, dataset)
-        if len(dataset.table) > len(data.table):
+    def draw_choices(self, visit: Visit, data: Sample) -> None:
+        if visit.settings["data"] not in (SUITED, SMS):
+            self.draw_columns(visit, data, self.chosen(visit.settings, visit.upload))
+
+    def draw_buttons(self, visit: Visit, data: Sample) -> None:
+        if len(self.chosen(visit.settings, visit.upload).table) > len(data.table):
             data_tab.reseed(visit, "New sample")
-        data_tab.uploader(visit, "Your own table of numbers and classes")
-        plain(" ".join(dataset.notes), "small")

@@ -3,9 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from dashboard.intake.datasets import uploaded
+from dashboard.intake.datasets import bundled, uploaded
 from dashboard.lesson import trials
-from dashboard.sources.gallery import messages
 from mlalgos.margin import hinge, margin
 from tests.lessons.helpers import LESSONS, at_frame, check_result_or_explanation, open_page, settled, trial_of
 
@@ -76,7 +75,7 @@ def test_every_tab_draws_for_text(details):
 
 
 def test_the_messages_are_distinct_single_lines_with_no_phone_numbers():
-    texts = messages()["Message"]
+    texts = bundled("sms").whole["Message"]
     assert texts.is_unique
     assert not texts.str.contains(r"[\t\r\n]").any()
     assert set("".join(re.findall(r"\d{7,}", " ".join(texts)))) == {"0"}
@@ -84,7 +83,7 @@ def test_the_messages_are_distinct_single_lines_with_no_phone_numbers():
 
 def test_no_message_has_these_obscenities():
     rude = r"(?i)fu+ck|cocksuck|\b(?:cum|moan|doggy|booty)\b|ma(?:ke|king) love"
-    assert not messages()["Message"].str.contains(rude).any()
+    assert not bundled("sms").whole["Message"].str.contains(rude).any()
 
 
 @pytest.mark.parametrize("kernel", ["string", "chi_square"])
@@ -111,7 +110,7 @@ def test_the_dotted_line_is_the_boundary_without_the_outlier_at_each_c():
 
 def test_examples_that_are_left_out_pay_nothing():
     paying = scene_of("large_margin", outlier=False, keep="support").panels[1].traces[2:]
-    assert sum(len(at_frame(trace["x"], 10)) for trace in paying) == 3
+    assert [list(at_frame(trace["x"], 10)) for trace in paying] == [[1], [1]]  # only the margin's are left
 
 
 @pytest.mark.parametrize(
