@@ -1,6 +1,6 @@
 """The model doctor against a scikit-learn grid search, its diagnoses over many seeds, and a large table.
 
-    python benchmarks/doctor.py [real] [diagnoses] [large]
+    python -m benchmarks.doctor [real] [diagnoses] [large]
 
 Needs the `dev` and `data` extras. Times are processor time on one thread. The doctor was developed on the bundled
 tables and on modeldata's car_prices, parabolic, hpc_data, Sacramento, mlc_churn and wa_churn, so none is used here.
@@ -11,7 +11,7 @@ import time
 import tracemalloc
 import warnings
 from collections import Counter
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -29,8 +29,7 @@ from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardSca
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
+from benchmarks.timing import timed
 from mlalgos.doctor import check_up
 from tests.algorithms.ailing import KINDS, ailing, finding
 
@@ -87,11 +86,6 @@ def grid_search(X, y, scoring, cv):
     return make_pipeline(columns, best)
 
 
-def timed(function, *arguments, **settings):
-    start = time.process_time()
-    return function(*arguments, **settings), time.process_time() - start
-
-
 def real():
     """Both choose on the same 80% of the rows and are scored on the same 20%. Figures are means over the seeds."""
     print("| table | measure | doctor | 5-fold search | search on the doctor's split | seconds, in that order |")
@@ -99,11 +93,11 @@ def real():
     for name, table, target in real_tables():
         scores, seconds = [], []
         for seed in range(SEEDS):
-            checkup, ours = timed(check_up, table, target, seed=seed)
+            checkup, ours = timed(partial(check_up, table, target, seed=seed))
             X, y = table.drop(columns=target), pd.Series(checkup.target.y, checkup.target.rows)
             (train, cv, test), scoring = checkup.parts, SCORERS[checkup.measure.name]
             seen, held_out = np.append(train, cv), [(np.arange(len(train)), len(train) + np.arange(len(cv)))]
-            searches = [timed(grid_search, X.iloc[seen], y[seen], scoring, folds) for folds in (5, held_out)]
+            searches = [timed(partial(grid_search, X.iloc[seen], y[seen], scoring, folds)) for folds in (5, held_out)]
             theirs = [get_scorer(scoring)(model, X.iloc[test], y[test]) for model, _ in searches]
             scores.append([checkup.test.value, *theirs])
             seconds.append([ours, *(taken for _, taken in searches)])
@@ -135,7 +129,8 @@ def large():
     for task in ("number", "rare class", "five classes"):
         table, moments = large_table(task), [time.process_time()]
         tracemalloc.start()
-        checkup, seconds = timed(check_up, table, "y", report=lambda *_, at=moments: at.append(time.process_time()))
+        examine = partial(check_up, table, "y", report=lambda *_, at=moments: at.append(time.process_time()))
+        checkup, seconds = timed(examine)
         kept, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         print(

@@ -104,10 +104,9 @@ def bag_of(texts: Any) -> Bag:
     if cells.ndim == 0 or not 0 < len(cells) == cells.size or not all(isinstance(text, str) for text in cells.flat):
         raise InputError("X must be a list of one or more texts, with no gaps.")
     rough = collect(map(str.split, cells.flat))
-    fine = collect((chunk,) if chunk.isalpha() else PIECE.findall(chunk) for chunk in rough.pieces)
-    # Put each chunk's pieces in its place.
-    lengths = np.bincount(fine.held.rows, minlength=len(fine))
-    ends, lengths = np.cumsum(lengths)[rough.held.columns], lengths[rough.held.columns]
+    fine = collect([re.findall(f" |{PIECE.pattern}", " ".join(["", *rough.pieces, ""]))])
+    spaces = np.flatnonzero(fine.held.columns == 0)  # the pieces of chunk k lie between spaces k and k + 1
+    ends, lengths = spaces[1:][rough.held.columns], (np.diff(spaces) - 1)[rough.held.columns]
     places = np.arange(lengths.sum()) + np.repeat(ends - np.cumsum(lengths), lengths)
-    held = Ones(np.repeat(rough.held.rows, lengths), fine.held.columns[places], (len(rough), len(fine.pieces)))
-    return Bag(fine.pieces, held)
+    rows, columns = np.repeat(rough.held.rows, lengths), fine.held.columns[places] - 1
+    return Bag(fine.pieces[1:], Ones(rows, columns, (len(rough), len(fine.pieces) - 1)))

@@ -1,6 +1,7 @@
 """Which classes a classifier takes for which, and the measures that suit a rare class, y = 1."""
 
 from dataclasses import dataclass
+from math import exp, lgamma
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -56,6 +57,17 @@ class Outcomes:
     def __getitem__(self, i: Any) -> "Outcomes":
         """The counts at some of the thresholds, or for some of the classes."""
         return Outcomes(self.tp[i], self.fp[i], self.fn[i], self.tn[i])
+
+
+def chance_of_guessing(o: Outcomes) -> float:
+    """How often saying yes to as many examples, picked blindly, would find as many positives: Fisher's exact test."""
+
+    def log_ways(n: int, k: int) -> float:
+        return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
+
+    said, positives, negatives = o.tp + o.fp, o.tp + o.fn, o.fp + o.tn
+    every, found = log_ways(positives + negatives, said), range(o.tp, min(said, positives) + 1)
+    return sum(exp(log_ways(positives, k) + log_ways(negatives, said - k) - every) for k in found)
 
 
 def as_flags(y: ArrayLike, m: int, name: str = "y") -> NDArray[np.bool_]:

@@ -1,32 +1,27 @@
-"""Texts as features: which of the commonest words each one holds."""
+"""Texts as an ordinary matrix of features: which of the commonest words each one holds."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from mlalgos.arrays import Matrix
+from mlalgos.bags import Bag, bag_of
 
-WORD = r"[^\W\d_]+|\d+"
 
-
-def words_in(text: str) -> set[str]:
+def words_in(texts: Iterable[str]) -> Bag:
     """Runs of letters and of digits, in lower case."""
-    return set(re.findall(WORD, text.lower()))
+    bag = bag_of([text.lower() for text in texts])
+    return bag.renamed(piece if piece.isalnum() else "" for piece in bag.pieces)
 
 
 def commonest_words(texts: Iterable[str], n: int) -> list[str]:
     """Up to n words, by how many of the texts hold them. Ties go by the alphabet."""
-    counts = Counter(word for text in texts for word in words_in(text))
-    return sorted(counts, key=lambda word: (-counts[word], word))[:n]
+    return words_in(texts).commonest(n)
 
 
 def word_features(texts: Iterable[str], vocabulary: Sequence[str]) -> Matrix:
     """xⱼ = 1 if the text holds word j, and 0 if it does not."""
-    column = {word: j for j, word in enumerate(vocabulary)}
-    found = [[column[word] for word in words_in(text) if word in column] for text in texts]
-    X = np.zeros((len(found), len(vocabulary)))
-    for row, columns in zip(X, found, strict=True):
-        row[columns] = 1
-    return X
+    ones = words_in(texts).design(vocabulary)
+    X = np.zeros(ones.shape)
+    X[ones.rows, ones.columns] = 1
+    return X[:, 1:]

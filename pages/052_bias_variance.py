@@ -168,12 +168,13 @@ def maths(trial: Trial[Refits]) -> list[Formula]:
     r, k = trial.result, place(trial)
     squares = r"\sum_i \left(h(x^{(i)}) - y^{(i)}\right)^2"
     model = (
-        "x is scaled to a mean of 0 and a standard deviation of 1, and y to run from ¼ to ¾ for the sigmoid output."
+        "x is scaled to a mean of 0 and a standard deviation of 1. The network has a sigmoid output, so it is trained "
+        "by the logistic cost, on y rescaled to run from ¼ to ¾."
         if r.vary == "units"
         else "x is rescaled so that each training set runs from −1 to 1. h is held within half of y's range beyond "
         "that set's, or one wild guess would swamp every average."
     )
-    return [
+    formulas = [
         Formula(
             "The two errors have no λ term",
             rf"J_{{train}} = \frac{{1}}{{2m}} {squares} = {tex(r.training[k])}, \qquad "
@@ -196,6 +197,7 @@ def maths(trial: Trial[Refits]) -> list[Formula]:
             f"{number(r.steady.min())}, is drawn as noise, and the rest as bias. The true noise may be a little less.",
         ),
     ]
+    return formulas[::2] if r.vary == "units" else formulas  # a network minimises another cost
 
 
 def table(trial: Trial[Refits]) -> pd.DataFrame:

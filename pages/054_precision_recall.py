@@ -8,11 +8,12 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.marks import axis
 from dashboard.charts.thresholds import MOST_DOTS, measures_panel, outcomes_panel, score_panel, trade_off_panel
-from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Sweep, Trial, Verdict, log_steps
+from dashboard.lesson import Choice, Experiment, Formula, Slider, Sweep, Trial, Verdict, log_steps
 from dashboard.lesson.controls import Seed
+from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.classes import Rare
 from dashboard.stage import Each, Film, Scene
-from dashboard.text import count, number, percent, tex
+from dashboard.text import count, number, tex
 from mlalgos import InputError, LogisticRegression, Scaler
 from mlalgos.arrays import Vector
 from mlalgos.confusion import Outcomes, ThresholdCurve, log_odds, outcomes, sweep, threshold_curve
@@ -30,14 +31,13 @@ class Scores:
     curve: ThresholdCurve
     chosen: float  # the threshold on h with the highest F₁
     test: Outcomes  # at that threshold
-    plot: str
 
     def at(self, threshold: float | Vector) -> Outcomes:
         """h ≥ threshold is tested on θᵀx, because h itself can round to 1."""
         return self.curve.at(log_odds(threshold))
 
 
-def run(data: pd.DataFrame, lam: float, seed: int, plot: str) -> Scores:
+def prepare(data: pd.DataFrame, lam: float, seed: int) -> Scores:
     X, y = data.to_numpy()[:, :-1], data.to_numpy()[:, -1]
     if (fewest := min(y.sum(), len(y) - y.sum())) < 3:
         raise InputError(f"Three sets need at least 3 examples of each class, and one class has {fewest:.0f}.")
@@ -46,7 +46,11 @@ def run(data: pd.DataFrame, lam: float, seed: int, plot: str) -> Scores:
     z = LogisticRegression(lam=lam).fit(scaled[train], y[train]).decision_function(scaled)
     curve = threshold_curve(y[cv], z[cv])
     cut = curve.thresholds[curve.best]
-    return Scores(z[cv], y[cv], curve, float(sigmoid(cut)), outcomes(y[test], z[test] >= cut), plot)
+    return Scores(z[cv], y[cv], curve, float(sigmoid(cut)), outcomes(y[test], z[test] >= cut))
+
+
+def run(scores: Scores, plot: str) -> Scores:
+    return scores
 
 
 def numbers(r: Scores) -> dict[str, float]:
@@ -65,7 +69,8 @@ def numbers(r: Scores) -> dict[str, float]:
 def scene(trial: Trial[Scores]) -> Scene:
     r, thresholds = trial.result, np.array(THRESHOLDS)
     found, best = r.at(thresholds), r.curve.outcomes[r.curve.best]
-    if r.plot == "trade":
+    frames, never = [found[k] for k in range(len(thresholds))], r.at(1.0)
+    if trial["plot"] == "trade":
         curve = trade_off_panel(r.curve.outcomes, found, best)
     else:
         across = axis("Threshold on h", (-0.02, 1.02), dtick=0.25)
@@ -73,8 +78,8 @@ def scene(trial: Trial[Scores]) -> Scene:
     crowded = f" At most {MOST_DOTS} of each class are drawn." * bool(np.bincount(r.y.astype(int)).max() > MOST_DOTS)
     return Scene(
         [score_panel(r.z, r.y, log_odds(thresholds), trial.data.classes), outcomes_panel(found), curve],
-        Each([outcome(found[k], r.at(1.0), trial.data.classes[1]) for k in range(len(thresholds))]),
-        working=Each([working(found[k]) for k in range(len(thresholds))]),
+        Each([outcome(o, never, trial.data.classes[1]) for o in frames]),
+        working=Each([working(o) for o in frames]),
         film=Film("Threshold", THRESHOLDS, sweeps="threshold", seconds=8),
         note=f"Logistic regression on scaled features, split 60:20:20. These are the {len(r.y):,} cross-validation "
         f"examples. Their F₁ peaks at {number(best.f1, 3)}, with a threshold of {number(r.chosen, 3)}; that scores "
@@ -85,11 +90,16 @@ def scene(trial: Trial[Scores]) -> Scene:
 def outcome(o: Outcomes, never: Outcomes, name: str) -> str:
     cases = f"{count(o.tp + o.fn, 'case')} of “{name}”"
     if o.tp + o.fp == 0:
-        return f"It always says no, and so misses all {cases}. Its accuracy is still {percent(o.accuracy)}. F₁ is 0."
+        return f"It always says no, and so misses all {cases}. Its accuracy is still {accuracy(o)}. F₁ is 0."
     return (
         f"It finds {o.tp:,} of {cases}, with {count(o.fp, 'false alarm')}: F₁ is {number(o.f1, 3)}. Its accuracy is "
-        f"{percent(o.accuracy)}, but always saying no would score {percent(never.accuracy)}, with an F₁ of 0."
+        f"{accuracy(o)}. Always saying no would score {accuracy(never)}, with an F₁ of 0."
     )
+
+
+def accuracy(o: Outcomes) -> str:
+    """With a decimal, and never rounded up to a perfect score."""
+    return f"{number(min(100 * o.accuracy, 99.9 if o.fp + o.fn else 100), 3)}%"
 
 
 def working(o: Outcomes) -> str:
@@ -108,13 +118,13 @@ def mean_of(o: Outcomes) -> float:
 
 def maths(trial: Trial[Scores]) -> list[Formula]:
     o = trial.result.at(trial["threshold"])
-    P, R = tex(o.precision, 3), tex(o.recall, 3)
+    P, R, taken = tex(o.precision, 3), tex(o.recall, 3), r"\text{, taken as }"
     return [
         Formula(
             "Precision: when it says yes, how often is it right?",
-            rf"P = \frac{{TP}}{{TP + FP}} = \frac{{{o.tp}}}{{{o.tp} + {o.fp}}} = {P}",
+            rf"P = \frac{{TP}}{{TP + FP}} = \frac{{{o.tp}}}{{{o.tp} + {o.fp}}} {'=' if o.tp + o.fp else taken} {P}",
             f"It says yes where h(x) ≥ {number(trial['threshold'])}. TP counts the true positives, and FP the false "
-            "positives, or false alarms. If it never says yes, P is taken as 0.",
+            "positives, or false alarms.",
         ),
         Formula(
             "Recall: how many of the real cases does it find?",
@@ -123,7 +133,8 @@ def maths(trial: Trial[Scores]) -> list[Formula]:
         ),
         Formula(
             "One number from the two",
-            rf"F_1 = \frac{{2PR}}{{P + R}} = \frac{{2 \times {P} \times {R}}}{{{P} + {R}}} = {tex(o.f1, 3)}",
+            rf"F_1 = \frac{{2PR}}{{P + R}} = \frac{{2 \times {P} \times {R}}}{{{P} + {R}}} "
+            f"{'=' if o.tp else taken} {tex(o.f1, 3)}",
             "F₁ stays near the smaller of P and R, so both must be high. It is 0 if either is. Choose the threshold on "
             "the cross-validation set. With few rare cases, expect the test set to differ.",
         ),
@@ -145,7 +156,7 @@ def table(trial: Trial[Scores]) -> pd.DataFrame:
 def judge_never(trial: Trial[Scores]) -> Verdict:
     o = trial.result.at(trial["threshold"])
     answer = "Over 90%" if o.accuracy > 0.9 else "From 50% to 90%" if o.accuracy >= 0.5 else "Under 50%"
-    return Verdict(answer, f"It is right {percent(o.accuracy)} of the time. F₁ is {number(o.f1, 3)}.")
+    return Verdict(answer, f"It is right {accuracy(o)} of the time. F₁ is {number(o.f1, 3)}.")
 
 
 def judge_trade(trial: Trial[Scores]) -> Verdict:
@@ -169,13 +180,18 @@ def judge_mean(trial: Trial[Scores]) -> Verdict:
     )
 
 
-LESSON = Lesson(
+LESSON = SlowLesson(
     title="Precision and recall",
     question="Is 94% accurate any good?",
     intro="Few of these patients are ill, so always saying no is nearly always right. Slide the threshold, and watch "
     "missed cases turn into false alarms.",
     source=Rare(
-        sets=dict.fromkeys(["thyroid", "shuttle", "tumours"], ()), fewest=1, most=100, max_rows=20_000, draws=False
+        sets=dict.fromkeys(["thyroid", "shuttle", "tumours"], ()),
+        rows=5_000,
+        fewest=1,
+        most=100,
+        max_rows=20_000,
+        draws=False,
     ),
     controls=[
         Sweep("threshold", "Threshold", 0.5, THRESHOLDS),
@@ -183,6 +199,8 @@ LESSON = Lesson(
         Slider("lam", "Regularisation λ", 10.0, log_steps(0.01, 1000, [1])),
         Seed("seed", "Seed", 0),
     ],
+    prepare=prepare,
+    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

@@ -2,22 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import streamlit as st
 from numpy.typing import NDArray
 
 from dashboard import navigation
 from dashboard.charts.spam import ROWS, ideas_panel, weights_panel
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Trial, Verdict, Words, log_steps
 from dashboard.lesson.controls import Seed
-from dashboard.lesson.display import plain
 from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.messages import Messages
 from dashboard.stage import Scene
 from dashboard.text import count, number, plus, tex
+from dashboard.widgets import mistakes
 from mlalgos.arrays import Vector
 from mlalgos.bags import PIECE, Bag, bag_of
 from mlalgos.confusion import Outcomes, outcomes
@@ -34,16 +33,20 @@ NAMES = {
     "both": "Signs, numbers",
 }
 OFFER = "You have won a free prize! Text WIN to 80000 to claim"
-MOST_MISTAKES = 12  # of each kind
 
 
 @dataclass
 class Filter:
     idea: str
     theta_0: float
-    theta: dict[str, float]  # by feature
+    features: NDArray[Any]  # the largest θ first
+    weights: Vector
     z: Vector  # θᵀx on the cross-validation set
     cv: Outcomes
+
+    @property
+    def theta(self) -> dict[str, float]:
+        return dict(zip(self.features.tolist(), self.weights.tolist(), strict=True))
 
 
 @dataclass
@@ -75,10 +78,9 @@ def prepare(
     for k, idea in enumerate(IDEAS):
         report(k / len(IDEAS), f"Training filter {k + 1} of {len(IDEAS)}")
         model = TextClassifier(idea=idea, n_words=n, lam=lam).fit(training, y[train])
-        z, (theta_0, *theta) = model.decision_function(checking), model.theta_.tolist()
-        filters[idea] = Filter(
-            idea, theta_0, dict(zip(model.vocabulary_, theta, strict=True)), z, outcomes(y[cv], z >= 0)
-        )
+        z, theta, order = model.decision_function(checking), model.theta_, np.argsort(-model.theta_[1:])
+        features = np.array(model.vocabulary_, np.dtypes.StringDType())[order]
+        filters[idea] = Filter(idea, theta[0], features, theta[1:][order], z, outcomes(y[cv], z >= 0))
     best = max(filters, key=lambda idea: filters[idea].cv.f1)
     seen = np.append(train, cv)  # the choice is made, so the cross-validation set is free to train on
     final = TextClassifier(idea=best, n_words=n, lam=lam).fit(bag[seen], y[seen])
@@ -87,8 +89,8 @@ def prepare(
 
 def run(trained: Trained, idea: str, message: str) -> Reading:
     chosen = trained.filters[trained.best if idea == "best" else idea]
-    features = sorted({feature_of(piece, chosen.idea) for piece in PIECE.findall(message)} & chosen.theta.keys())
-    found = {name: chosen.theta[name] for name in sorted(features, key=lambda name: -abs(chosen.theta[name]))}
+    held, theta = {feature_of(piece, chosen.idea) for piece in PIECE.findall(message)}, chosen.theta
+    found = {name: theta[name] for name in sorted(held & theta.keys(), key=lambda name: (-abs(theta[name]), name))}
     return Reading(trained, chosen, found, chosen.theta_0 + sum(found.values()))
 
 
@@ -100,7 +102,7 @@ def numbers(r: Reading) -> dict[str, float]:
 
 def scene(trial: Trial[Reading]) -> Scene:
     r, classes, o = trial.result, trial.data.classes, trial.result.filter.cv
-    ranked = sorted(r.filter.theta.items(), key=lambda item: -item[1])
+    ranked = list(r.filter.theta.items())
     telling = ranked if len(ranked) <= ROWS else [*ranked[:8], *ranked[8 - ROWS :]]
     scores, h = {NAMES[idea]: each.cv.f1 for idea, each in r.trained.filters.items()}, number(r.h, 3)
     reach = max([abs(r.filter.theta_0), *(abs(weight) for _, weight in telling)])
@@ -136,23 +138,9 @@ def table(trial: Trial[Reading]) -> pd.DataFrame:
     return pd.DataFrame({"Text": texts, "Class": classes[y.astype(int)], "Predicted": said, "h": sigmoid(r.filter.z)})
 
 
-def mistakes(trial: Trial[Reading]) -> None:
-    results, name = table(trial), trial.data.classes[1]
-    wrong = results[results["Class"] != results["Predicted"]]
-    missed, stopped = wrong[wrong["Class"] == name], wrong[wrong["Class"] != name]
-    plain("Error analysis: what do the mistakes on the cross-validation set have in common?", "strong")
-    groups = [
-        (f"Missed cases of “{name}”", missed.sort_values("h")),
-        ("Wrongly stopped", stopped.sort_values("h")[::-1]),
-    ]
-    for column, (heading, rows) in zip(st.columns(2), groups, strict=True):
-        with column:
-            plain(f"{heading}: {len(rows):,}{f', of which the worst {MOST_MISTAKES}' * (len(rows) > MOST_MISTAKES)}")
-            shown = rows.head(MOST_MISTAKES)
-            items = (
-                f"<li><b>h = {number(h, 2)}</b> {escape(text)}</li>" for text, h in shown[["Text", "h"]].to_numpy()
-            )
-            st.html(f'<ul style="overflow-wrap: anywhere; font-size: 0.9rem">{"".join(items)}</ul>')
+def read_mistakes(trial: Trial[Reading]) -> None:
+    texts, y = (column.to_numpy()[trial.result.trained.rows] for _, column in trial.data.table.items())
+    mistakes.draw(texts, y, trial.result.filter.z, trial.data.classes[1])
 
 
 def maths(trial: Trial[Reading]) -> list[Formula]:
@@ -161,7 +149,7 @@ def maths(trial: Trial[Reading]) -> list[Formula]:
         Formula(
             "A message as features",
             r"x_j = \begin{cases} 1 & \text{if feature } j \text{ is in the message} \\ 0 & \text{if not} \end{cases}",
-            f"The n = {len(r.filter.theta):,} features are those that most training messages hold. Your message has "
+            f"The n = {len(r.filter.weights):,} features are those that most training messages hold. Your message has "
             f"{len(r.found)} of them. Their order, and how often each comes, are ignored.",
         ),
         Formula(
@@ -190,7 +178,7 @@ def judge_ideas(trial: Trial[Reading]) -> Verdict:
 
 def judge_telling(trial: Trial[Reading]) -> Verdict:
     theta = trial.result.filter.theta
-    top = sorted(theta, key=lambda name: -theta[name])[:3]
+    top = list(theta)[:3]
     kind = "A number" if top and top[0].endswith(" number") else "A word" if top and top[0].isalpha() else "A sign"
     return Verdict(kind, f"The largest weights: {', '.join(f'“{name}” {number(theta[name], 3)}' for name in top)}.")
 
@@ -263,7 +251,7 @@ LESSON = SlowLesson(
     code=lambda _: [feature_of, Bag.commonest, cost_from, gradient_from],
     numbers=numbers,
     table=table,
-    extra=mistakes,
+    extra=read_mistakes,
 )
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from dashboard.lesson.controls import Seed
 from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.whole import TARGET, WholeTables
 from dashboard.stage import Each, Film, Scene
-from dashboard.text import tex
+from dashboard.text import number, tex
 from dashboard.widgets import checkup_report
 from mlalgos.doctor import Checkup, Diagnosis, check_up, columns, diagnosis, leaks, measures, remedies
 from mlalgos.doctor.models import family_name, settings_of
@@ -79,7 +79,7 @@ def scene(trial: Trial[Finding]) -> Scene:
     final = f"Final: {family_name(c.model)} ({settings_of(c.model)}){remedied}"
     tested = f"Test {c.measure.name}, scored once: {score(c.test.value)} ± {score(c.test.noise)}"
     return Scene(
-        [models_panel(c), curves_panel(c, found.goal), remedies_panel(c)],
+        [models_panel(c), curves_panel(c, found), remedies_panel(c)],
         outcome(trial),
         tone="good" if found.trouble == "neither" and not c.leaks else "warn",
         working=Each(
@@ -138,7 +138,12 @@ def maths(trial: Trial[Finding]) -> list[Formula]:
             "The noise",
             rf"2 \sqrt{{\frac{{m - 1}}{{m}} \sum_{{i=1}}^{{m}} (s_i - \bar s)^2}} = {tex(c.best.cv.noise, 3)}",
             f"sᵢ is the score with row i left out of the m = {len(c.parts[1]):,}. This is two standard errors: how far "
-            "other rows might have moved the score. For a remedy, sᵢ is the gain.",
+            "other rows might have moved the score. For a remedy, sᵢ is the gain."
+            + (
+                f" Guessing would find as many of the rare class with a chance of {number(c.chance, 2)}; under "
+                f"{diagnosis.RARELY}, that counts as a signal."
+            )
+            * (c.measure is measures.F1),
         ),
         Formula(
             "Bias",

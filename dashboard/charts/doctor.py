@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dashboard.charts.marks import HIDDEN, LEGEND_ABOVE, axis, dots, label, line, span
-from dashboard.charts.palette import BEST, ERROR, MUTED, TRAINING, VALIDATION, faint
-from dashboard.stage import Panel, Spec, Trail
-from mlalgos.doctor import Checkup
+from dashboard.charts.diagnostics import FAULTS, LEGEND, error_curves
+from dashboard.charts.marks import HIDDEN, axis, dots, label, line, span
+from dashboard.charts.palette import BEST, ERROR, MUTED, VALIDATION, faint
+from dashboard.stage import Panel, Spec
+from mlalgos.doctor import Checkup, Diagnosis
 from mlalgos.doctor.measures import Estimate
 from mlalgos.doctor.models import family_name
 
@@ -64,26 +65,29 @@ def models_panel(c: Checkup) -> Panel:
     return Panel("1. Compare the models", traces, layout, alt="Each family's best score, and the baseline's.")
 
 
-def curves_panel(c: Checkup, goal: float) -> Panel:
-    m, train, cv = np.array(c.curve.values), c.curve.train[:, 0], c.curve.cv[:, 0]
-    across = (0, 1.05 * m[-1])
-    top = 1.15 * max(min(max(cv.max(), train.max()), 1.5), 1 - goal, 0.05)
-    train, cv = np.minimum(train, 10 * top), np.minimum(cv, 10 * top)
+def curves_panel(c: Checkup, found: Diagnosis) -> Panel:
+    """Beside the curves' ends stands a bar for each trouble: from the goal to training, and from there to new rows."""
+    m, training, cv, goal = c.curve.values, c.curve.train[:, 0], c.curve.cv[:, 0], 1 - found.goal
+    top = 1.1 * max(min(max(cv.max(), training.max()), 1.5), goal, 0.05)
+    room = max(m[-1] / m[0], 4)
+    across, beside = (m[0] / room**0.05, m[-1] * room**0.42), m[-1] * room**0.07
     traces = [
-        line(across, [1 - goal] * 2, BEST, width=1.5, dash="dash"),
-        label([m[-1] / 2], [1 - goal], ["goal"], BEST, where="bottom center" if train[-1] > 1 - goal else "top center"),
-        line(Trail(m), Trail(train), TRAINING),
-        line(Trail(m), Trail(cv), VALIDATION),
-        dots(Trail(m), Trail(train), TRAINING, "Training"),
-        dots(Trail(m), Trail(cv), VALIDATION, "Cross-validation", symbol="diamond", size=9),
+        line(across, [goal] * 2, BEST, width=1.5, dash="dash"),
+        label(across[:1], [goal + 0.01 * top], [" goal"], BEST, where="top right"),
+        *error_curves(m, {"training": training, "cross-validation": cv}, top),
     ]
+    for trouble, ends in {"bias": (goal, training[-1]), "variance": (training[-1], cv[-1])}.items():
+        if found.trouble in (trouble, "both"):
+            heights = np.minimum(ends, top)
+            traces.append(line([beside] * 2, heights, FAULTS[trouble], width=5))
+            traces.append(label([beside], [heights.mean()], [f"  {trouble}"], FAULTS[trouble], where="middle right"))
     layout = {
-        "xaxis": axis("Training rows, m", across),
-        "yaxis": axis(f"Error, 1 − {c.measure.name}", (-0.03 * top, top)),
-        "legend": LEGEND_ABOVE,
+        "xaxis": axis("Training examples m (log scale)", across, log=True),
+        "yaxis": axis(f"Error, 1 − {c.measure.name}", (-0.03 * top, 1.04 * top)),
+        "legend": LEGEND,
         "margin": {"l": 52, "r": 12, "t": 24, "b": 44},
     }
-    alt = "Training and cross-validation error as the chosen model gets more rows."
+    alt = "Training and cross-validation error as the chosen model gets more examples."
     return Panel("2. Read its learning curves", traces, layout, alt=alt, width=1.15)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlalgos.arrays import InputError, Matrix, require_number
+from mlalgos.confusion import chance_of_guessing, outcomes
 from mlalgos.curves import Curve, growing_sizes, learning_curve
 from mlalgos.doctor import diagnosis, leaks
 from mlalgos.doctor.cells import Cells, Rows, read_cells
@@ -57,6 +58,7 @@ class Checkup:
     best: Entry
     train: Estimate
     lead: Estimate  # over the baseline
+    chance: float  # that guessing would find as many of a rare class; 1 if there is none
     curve: Curve  # of errors, which are 1 − score
     remedies: Sequence[Remedy]  # the largest gain first
     applied: Remedy | None
@@ -68,7 +70,7 @@ class Checkup:
         """The trouble, given the score that would be good enough."""
         goal = diagnosis.usual_goal(self.baseline.value) if goal is None else goal
         require_number("goal", goal, least=0)
-        return diagnosis.diagnose(self.train, self.best.cv, self.lead, goal, self.enough_rows)
+        return diagnosis.diagnose(self.train, self.best.cv, self.lead, goal, self.enough_rows, self.chance)
 
     def predict(self, table: Any, *, strict: bool = True) -> Predictions:
         """A prediction for every row of a table with the same columns.
@@ -136,6 +138,7 @@ def check_up(
         best=best._replace(model=replace(best.model, watch=None)),
         train=train,
         lead=measure.gain(y_cv, guesses, h_cv),
+        chance=chance_of_guessing(outcomes(y_cv, h_cv)) if measure is F1 else 1.0,
         curve=curve,
         remedies=[remedy for remedy, _ in tried],
         applied=applied,

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from sklearn import metrics
 
 from mlalgos.arrays import InputError
-from mlalgos.confusion import Outcomes, mean_f1, outcomes, threshold_curve
+from mlalgos.confusion import Outcomes, chance_of_guessing, mean_f1, outcomes, threshold_curve
 
 scored = st.lists(st.tuples(st.booleans(), st.integers(-4, 4)), min_size=1, max_size=30).map(np.array)
 
@@ -76,3 +77,9 @@ def test_infinite_scores_are_ranked_like_any_others():
 def test_bad_input_is_named(y, scores, cause):
     with pytest.raises(InputError, match=cause):
         threshold_curve(y, scores)
+
+
+@given(st.tuples(*[st.integers(0, 60)] * 4).filter(any))
+def test_the_chance_of_guessing_is_fisher_s_exact_test(counts):
+    theirs = stats.fisher_exact(np.reshape(counts, (2, 2)), alternative="greater").pvalue
+    assert chance_of_guessing(Outcomes(*counts)) == pytest.approx(theirs)

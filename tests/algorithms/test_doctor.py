@@ -198,6 +198,12 @@ def test_tables_built_to_have_a_trouble_are_told_so(kind):
     assert found.count(kind) >= 9, found
 
 
+@pytest.mark.parametrize("kind", ["bias", "variance", "no signal"])
+def test_a_few_rare_cases_do_not_hide_the_trouble(kind):
+    found = [finding(check_up(ailing(kind, "skewed", seed), "y", seed=seed)) for seed in range(5)]
+    assert found.count(kind) >= 4, found
+
+
 def test_thirty_rows_are_too_few_to_tell():
     assert check_up(messy(30), "y").diagnose().trouble == "too little data"
 

@@ -27,6 +27,13 @@ def test_the_ends_of_the_sweep_always_say_yes_and_always_say_no():
     assert (r.at(1.0).f1, r.at(1.0).accuracy) == (0, pytest.approx(1 - r.y.mean()))
 
 
+def test_an_accuracy_with_mistakes_is_never_shown_as_perfect():
+    trial = trial_of("precision_recall", data="shuttle", rows="all")
+    sentences, found = LESSONS["precision_recall"].scene(trial).outcome.values, trial.result.at(0.5)
+    assert 0.995 < found.accuracy < 1
+    assert not any("100%" in sentence for sentence in sentences)
+
+
 def test_the_filter_reaches_its_f1_on_held_out_messages_over_twenty_splits():
     assert np.mean([trial_of("spam_filter", seed=seed).result.trained.test.f1 for seed in range(20)]) >= 0.945
 
