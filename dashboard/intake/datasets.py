@@ -1,6 +1,7 @@
 """The data sets on offer: bundled ones, and a learner's file with its usable columns picked out."""
 
 import hashlib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -18,6 +19,7 @@ from mlalgos.doctor.columns import ID_NAME
 
 FOLDER = Path(__file__).parents[2] / "sample_data"
 MAX_CLASSES = 10  # as many as can be told apart by colour and marker
+MOST_NOTES = 12
 SET_ASIDE = "Set aside:"
 
 DATE = r"(?i)\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d.*"
@@ -127,9 +129,17 @@ def uploaded(data: bytes, name: str) -> Dataset:
     """A learner's file, with the columns picked out that can serve as numbers or as classes."""
     table = read_table(data, name)
     notes, table.attrs = table.attrs["notes"], {}
-    reasons = {label: why for label in table if (why := why_unusable(label, table[label]))}
-    candidates = (label for label in table if reasons.get(label, "text") == "text")
-    labels = {label: classes for label in candidates if (classes := as_classes(table[label])) is not None}
+    reasons, labels = {}, {}
+    for label, column in list(table.items()):
+        if why := why_unusable(label, column):
+            reasons[label] = why
+        if why == "text" and (spellings := respellings(column)):
+            table[label] = column = column.replace(spellings)
+            odd, usual = next(iter(spellings.items()))
+            notes.append(f"In “{label}”, “{odd[:30]}” is read as “{usual[:30]}”.")
+        if why in (None, "text") and (classes := as_classes(column)) is not None:
+            labels[label] = classes
+    del notes[MOST_NOTES:]
     if reasons:
         listed = [f"{label} ({why}{', except as classes' * (label in labels)})" for label, why in reasons.items()]
         more = f" and {len(listed) - 12:,} more" if len(listed) > 12 else ""
@@ -139,24 +149,37 @@ def uploaded(data: bytes, name: str) -> Dataset:
 
 
 def why_unusable(label: str, column: pd.Series) -> str | None:
-    values = column.dropna()
-    if values.empty:
-        return "empty"
     if column.dtype != float:
-        return "dates" if values.head(50).str.fullmatch(DATE).mean() > 0.5 else "text"
-    if np.ptp(values) == 0:
+        if not len(words := column.dropna()):
+            return "empty"
+        return "dates" if words.head(50).str.fullmatch(DATE).mean() > 0.5 else "text"
+    if not len(values := column.to_numpy()[~np.isnan(column.to_numpy())]):
+        return "empty"
+    if values.min() == values.max():
         return "constant"
-    if ID_NAME.fullmatch(label) and values.is_unique and (values % 1 == 0).all():
+    if ID_NAME.fullmatch(label) and len(np.unique(values)) == len(values) and (values % 1 == 0).all():
         return "an ID"
     return None
 
 
+def respellings(column: pd.Series) -> dict[str, str]:
+    """In a column of a few words, the commonest spelling for each rarer one: Yes for yes, and for “Yes.”"""
+    if column.head(1000).nunique() > 4 * MAX_CLASSES or len(counts := column.value_counts()) > 8 * MAX_CLASSES:
+        return {}
+    usual: dict[str, str] = {}
+    keys = {word: " ".join(unicodedata.normalize("NFKC", word).casefold().split()).rstrip(".") for word in counts.index}
+    return {word: usual[key] for word, key in keys.items() if usual.setdefault(key, word) != word}
+
+
 def as_classes(column: pd.Series) -> pd.Categorical | None:
-    """A column with few distinct values, in sorted order. Yes and yes are one class."""
-    if column.head(1000).nunique() > 4 * MAX_CLASSES or (column.dtype == float and (column.dropna() % 1).any()):
+    """A column with few distinct words or whole numbers, in sorted order."""
+    codes, distinct = pd.factorize(column.array[:1000])
+    if len(distinct) <= MAX_CLASSES:
+        codes, distinct = pd.factorize(column.array)
+    if not 2 <= len(distinct) <= MAX_CLASSES or len(distinct) == (codes >= 0).sum() > 4:
         return None
-    codes, distinct = pd.factorize(column if column.dtype == float else column.str.lower(), sort=True)
-    if not 2 <= len(distinct) <= MAX_CLASSES or len(distinct) == column.count() > 4:
+    if column.dtype == float and (np.asarray(distinct) % 1).any():
         return None
-    spellings = (column.iloc[np.argmax(codes == k)] for k in range(len(distinct)))
-    return pd.Categorical.from_codes(codes, [s if isinstance(s, str) else f"{s:.0f}" for s in spellings])
+    names = [each if isinstance(each, str) else f"{each + 0:.0f}" for each in distinct]
+    order = sorted(names, key=float if column.dtype == float else str.casefold)
+    return pd.Categorical.from_codes(np.array([*map(order.index, names), -1])[codes], order)

@@ -1,14 +1,29 @@
 """How large a learner's file may be."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from dashboard.hosting.memory import STORE
 from mlalgos import InputError
 
 MAX_MEGABYTES = 50
 MAX_MEGAPIXELS = 50
+MAX_SIDE = 65_535  # pixels, as in a JPEG
 MAX_ROWS = 500_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 25_000_000  # as many as the largest text file can hold; a workbook could claim far more
 MAX_UNPACKED_MEGABYTES = 500
 ROOM_FOR_TITLES = 100  # lines above the header, which do not count as rows
+
+
+@contextmanager
+def room(size: float) -> Iterator[None]:
+    """So many bytes of the server's budget while a file is read, or else a refusal. A file's own size is no guide."""
+    lease = STORE.lease(int(size), share=1)
+    try:
+        yield
+    finally:
+        del lease
 
 
 def check_bytes(data: bytes) -> None:

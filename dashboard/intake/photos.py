@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from dashboard.intake.datasets import FOLDER
-from dashboard.intake.limits import MAX_MEGAPIXELS, check_bytes
+from dashboard.intake.limits import MAX_MEGAPIXELS, MAX_SIDE, check_bytes, room
 from dashboard.intake.upload import Upload
 from mlalgos import InputError
 
 FORMATS = ["JPEG", "PNG", "WEBP"]
 LONGEST_SIDE = 1280
+STRIP = 64  # rows of the smaller picture that are made at a time
 
 # For each JPEG file in sample_data/photos/: its name and its credit.
 PHOTOS = {
@@ -48,8 +49,11 @@ def read_photo(data: bytes, name: str) -> Photo:
         longest, megapixels = max(image.size), image.width * image.height / 1e6
         if round(megapixels) > MAX_MEGAPIXELS:  # a camera sold as 50 has a little more
             raise too_large
-        image.draft(None, (LONGEST_SIDE, LONGEST_SIDE))  # a JPEG can be decoded at a fraction of its size
-        image = on_white(ImageOps.exif_transpose(shrunk(image)))
+        if longest > MAX_SIDE:
+            raise InputError(f"The picture is {longest:,} pixels long, and the limit is {MAX_SIDE:,}.")
+        with room(memory_needed(image)):
+            image.draft(None, (LONGEST_SIDE, LONGEST_SIDE))  # a JPEG can be decoded at a fraction of its size
+            image = on_white(ImageOps.exif_transpose(shrunk(image)))
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise too_large from None
     except InputError:
@@ -63,14 +67,29 @@ def read_photo(data: bytes, name: str) -> Photo:
     return Photo(hashlib.sha256(data).hexdigest(), name, np.asarray(image), summary)
 
 
+def memory_needed(image: Image.Image) -> float:
+    """In bytes, as measured. Only a JPEG that is not progressive can be decoded without all of its pixels."""
+    each = {"WEBP": 12, "PNG": 4}.get(image.format or "", 6 if image.info.get("progressive") else 0)
+    return each * image.width * image.height + min(16 * image.width * image.height, 64e6)
+
+
 def shrunk(image: Image.Image) -> Image.Image:
-    """Eight bits a channel, in a mode whose pixels can be averaged, and no longer than LONGEST_SIDE."""
+    """No longer than LONGEST_SIDE. It goes a strip at a time, so that a large picture is never copied whole."""
+    (width, height), factor = image.size, max(max(image.size) // (2 * LONGEST_SIDE), 1)
+    boxes = [(0, top, width, min(top + STRIP * factor, height)) for top in range(0, height, STRIP * factor)]
+    strips = [eight_bit(image.crop(box)).reduce(factor) for box in boxes]
+    small = Image.new(strips[0].mode, (strips[0].width, sum(strip.height for strip in strips)))
+    while strips:
+        small.paste(strips.pop(), (0, STRIP * len(strips)))
+    small.info = {key: value for key, value in image.info.items() if key != "transparency"}
+    return within(small, LONGEST_SIDE)
+
+
+def eight_bit(image: Image.Image) -> Image.Image:
+    """In a mode whose pixels can be averaged."""
     if image.mode.startswith("I"):  # Pillow would clip 16-bit greys to white
-        info, image = image.info, Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        image.info = {"exif": info.get("exif", b"")}
-    elif image.mode in ("P", "1") or "transparency" in image.info:
-        image = image.convert("RGBA")
-    return within(image, LONGEST_SIDE)
+        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return image.convert("RGBA") if image.mode in ("P", "1") or "transparency" in image.info else image
 
 
 def within(image: Image.Image, longest: int) -> Image.Image:

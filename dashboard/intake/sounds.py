@@ -11,7 +11,7 @@ import soxr
 from numpy.typing import NDArray
 
 from dashboard.intake.datasets import FOLDER
-from dashboard.intake.limits import check_bytes
+from dashboard.intake.limits import check_bytes, room
 from dashboard.intake.upload import Upload
 from dashboard.text import number
 from mlalgos import InputError
@@ -50,7 +50,8 @@ def read_sound(data: bytes, name: str) -> Sound:
         with soundfile.SoundFile(BytesIO(data)) as file:
             rate, channels = file.samplerate, file.channels
             check_length(file.frames, rate)
-            samples = mixed_down(file)
+            with room(10 * file.frames):
+                samples = mixed_down(file)
     except soundfile.SoundFileError:
         raise InputError("The sound is damaged, or is compressed in a way that cannot be read.") from None
     check_length(len(samples), rate)  # a header can promise more than the file holds

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 U = TypeVar("U", bound=Upload)
 LONG_MENU = 10
-WHILE_READING = 7  # times its size: what the most demanding kind of file, a table of text, takes to read
 
 
 def menu(visit: Visit, label: str, names: Mapping[str, str], also: Callable[[str], Settings] = lambda _: {}) -> None:
@@ -72,11 +71,7 @@ def read(file: UploadedFile, reader: Callable[[bytes, str], U], slot: str) -> U:
     try:
         with turns.progress() as report, turns.READING.turn(report):
             report(0.1, "Reading your file…")
-            workspace = STORE.lease(WHILE_READING * file.size, share=1)
-            try:
-                upload = reader(file.getvalue(), file.name)
-            finally:
-                del workspace
+            upload = reader(file.getvalue(), file.name)
             st.session_state[f"lease.{slot}"] = STORE.lease(sum(parts_of(upload).values()), upload.owner)
             return upload
     finally:

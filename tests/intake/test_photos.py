@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from dashboard.charts.pictures import encoded
+from dashboard.hosting.memory import STORE
 from dashboard.intake.photos import PHOTOS, bundled_photo, read_photo
 
 
@@ -81,3 +82,17 @@ def test_every_mode_keeps_its_tones_on_white(image, options, colour):
 def test_anything_else_is_refused_in_plain_words(data, message):
     with pytest.raises(ValueError, match=message):
         read_photo(data, "photo.jpg")
+
+
+def test_a_picture_that_is_shrunk_in_strips_has_no_seams():
+    ramp = np.repeat(np.linspace(0, 255, 5200).round().astype(np.uint8)[:, None], 40, axis=1)
+    grey = pixels_of(Image.fromarray(ramp).convert("P"))[:, 0, 0]
+    assert abs(grey - np.linspace(0, 255, 1280)).max() <= 1.5
+
+
+def test_a_small_file_with_more_pixels_than_there_is_room_for_is_refused(monkeypatch):
+    monkeypatch.setattr(STORE, "budget", STORE.leased + 100 * 2**20)
+    with pytest.raises(ValueError, match="this server can spare"):
+        read_photo(png_that_claims(7000, 7000), "a.png")
+    with pytest.raises(ValueError, match="limit is 65,535"):
+        read_photo(png_that_claims(1, 40_000_000), "a.png")

@@ -1,5 +1,6 @@
 import csv
 import io
+import unicodedata
 import zipfile
 
 import numpy as np
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
+from dashboard.hosting.memory import STORE
 from dashboard.intake import read_table
 from dashboard.intake.datasets import uploaded
 from mlalgos import InputError
@@ -60,6 +62,12 @@ SPELLINGS = {
     "totals and a footnote": f"{TEXT}Total,4060.5\nSource: our own books\n".encode(),
     "header repeated": TEXT.replace("-3.25", "Größe,price\n-3.25").encode(),
     "units under the header": TEXT.replace("price\n", "price\nm²,(€)\n").encode(),
+    "a unit in every cell": b"Gr\xf6\xdfe,price\n1234.5 m\xb2,10\n2.5 m\xb2,20.5\n-3.25m\xb2,30\n40 m\xb2,4000\n",
+    "accents as two characters": unicodedata.normalize("NFD", TEXT).encode(),
+    "code fence": f"```csv\n{TEXT}```\n".encode(),
+    "Markdown table": "".join(
+        f"| {row.replace(',', ' | ')} |\n" for row in TEXT.replace("e\n", "e\n--:,---\n").split()
+    ).encode(),
     "typeset signs and digits": TEXT.replace("-3.25", "–3.25").replace("4000", "４０００").encode(),
     "workbook": workbook(ROWS),
     "workbook with a cover": workbook([["Read me"]], [["Our sales"], [], *([None, *row] for row in ROWS)]),
@@ -81,6 +89,41 @@ def test_without_a_header_no_example_is_lost(text):
 def test_few_or_many_symbols_do_not_confuse_the_encoding(cell, encoding, odd_rows):
     text = "town,price\n" + f"Ames,{cell}\n" * odd_rows + "Des Moines,2\n" * 9
     assert read_table(text.encode(encoding), "file.csv")["price"][0] == -1.5
+
+
+WORDS = [["average", "Hi, you"], ["none", "Win cash"], ["average", "See you"], ["none", "Call now"], ["average", "Ok"]]
+LINES = "".join(f"{kind}\t{text}\n" for kind, text in WORDS)
+
+
+@pytest.mark.parametrize(
+    "text", [f"kind\ttext\n{LINES}", LINES, f"kind\ttext\n(label)\t[words]\n{LINES}", f"```\nkind\ttext\n{LINES}```"]
+)
+def test_a_table_of_words_keeps_every_example_and_gains_none(text):
+    assert read(text).to_numpy().tolist() == WORDS
+
+
+def test_between_tabs_a_quotation_mark_can_be_part_of_the_text():
+    texts = ['"Hello', "Win", '"Soon" he said', "Ok"]
+    assert read("kind\ttext\n" + "".join(f"ham\t{text}\n" for text in texts))["text"].tolist() == texts
+    assert read('kind\ttext\nham\t"two\nlines"\nspam\tWin\n')["text"].tolist() == ["two\nlines", "Win"]
+
+
+def test_a_minus_is_a_class_beside_a_plus_and_otherwise_a_gap():
+    assert read("x,test,town\n1,+,Ames\n2,-,-\n3,+,Ames\n").isna().sum().tolist() == [0, 0, 1]
+
+
+def test_a_unit_on_only_some_numbers_is_not_dropped():
+    assert read("x,price\n1,300000\n2,5m\n3,200000\n")["price"].isna().tolist() == [False, True, False]
+    assert read("x,length\n1,3 m\n2,50 cm\n3,2 m\n")["length"].tolist() == ["3 m", "50 cm", "2 m"]
+
+
+def test_one_class_spelt_in_several_ways_is_one_class():
+    dataset = uploaded("x,ok\n1,yes\n2,Yes\n3,Yes\n4,Yes.\n5,no\n6,Ｙｅｓ\n7,\n".encode(), "a.csv")
+    assert (list(dataset.labels["ok"].categories), list(dataset.labels["ok"].codes)) == (
+        ["no", "Yes"],
+        [1, 1, 1, 1, 0, 1, -1],
+    )
+    assert dataset.notes[0] == "In “ok”, “yes” is read as “Yes”."
 
 
 def test_years_can_be_column_names():
@@ -137,6 +180,8 @@ REFUSALS = {
     "limit of 50 MB": lambda: b"1,2\n" * 14_000_000,
     "limit of 500,000": lambda: b"x,y\n" + b"1,2\n" * 500_001,
     "2,001 columns": lambda: b",".join([b"1"] * 2001),
+    "over a million characters": lambda: b"1,2\n" * 300 + b"," * 1_000_001,
+    "has 2,000 cells": lambda: b"x,y\n" + b"1,2\n" * 9000 + b"1," * 1999 + b"1",
     "16,384 columns": lambda: far_apart("XFD1048576"),
     "limit is 25,000,000": lambda: far_apart("ZZ400000"),
     "unpacks to more": lambda: archive(**{"xl/workbook.xml": 501}),
@@ -147,6 +192,12 @@ REFUSALS = {
 def test_a_refusal_names_its_cause(cause):
     with pytest.raises(ValueError, match=cause):
         read_table(REFUSALS[cause](), "file.csv")
+
+
+def test_a_small_workbook_that_would_fill_the_memory_is_refused_before_it_is_opened(monkeypatch):
+    monkeypatch.setattr(STORE, "budget", STORE.leased + 100 * 2**20)
+    with pytest.raises(ValueError, match="needs about 610 MB"):
+        read_table(far_apart("AX400000"), "file.xlsx")
 
 
 def test_a_file_of_another_kind_is_named():
@@ -173,11 +224,20 @@ def test_what_pandas_writes_is_read_back(seed, marks, quoting, header):
     assert read(text).to_numpy().tolist() == table.to_numpy().tolist()
 
 
+@given(
+    st.lists(st.tuples(st.integers(-9, 9), st.text('ab ,;\t|"\né=', max_size=6)), min_size=1, max_size=6),
+    st.sampled_from(",;\t"),
+)
+def test_any_text_in_quotes_is_read_back_beside_its_number(rows, separator):
+    rows = [[float(number), f"<{text}>"] for number, text in rows]
+    text = pd.DataFrame(rows, columns=["x", "text"]).to_csv(sep=separator, index=False, quoting=csv.QUOTE_NONNUMERIC)
+    assert read(text).to_numpy().tolist() == rows
+
+
 @given(st.text(alphabet='0123,;.\t\n\n "-exa', max_size=60) | st.binary(max_size=40).map(bytes.hex))
 def test_any_text_gives_a_table_or_a_plain_message(text):
-
     try:
-        assert len(read(text)) > 0
+        assert len(uploaded(text.encode(), "a.csv").whole) > 0
     except InputError as error:
         assert str(error).endswith(".")  # noqa: PT017
 
