@@ -87,6 +87,9 @@ class Slider(Control):
 
     values: Sequence[float]
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "default", self.check(self.default))  # or 1 and 1.0 would be cached as two runs
+
     def check(self, value: Any) -> float:
         return self.values[self.values.index(inf if value == "all" else float(value))]
 
