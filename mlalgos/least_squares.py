@@ -8,11 +8,11 @@ import numpy as np
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import centre
 
-# From the residuals at some θ₁…θₙ (less their mean), and that θ, to the change that minimises J.
-Solver: TypeAlias = Callable[[Vector, Vector], Vector]
+Solver: TypeAlias = Callable[[Vector], Vector]  # multiplies by (XᵀX + λI)⁻¹, for features less their means
 
 ALIKE = 1e-7  # solving through XᵀX is sound while its smallest eigenvalue is at least this share of its largest
 DISTINCT = 1e-3  # and above this share it needs no second pass
+BLOCK = 2048  # rows that are factorised at a time, few enough to stay in the processor's cache
 
 
 def normal_matrix(X: Matrix, lam: float = 0.0) -> Matrix:
@@ -29,59 +29,66 @@ def normal_equation(X: Matrix, y: Vector, lam: float = 0.0) -> Vector:
 
 def least_squares(features: Matrix, y: Vector, lam: float = 0.0) -> Vector:
     """The normal equation's θ, keeping the digits that forming XᵀX can lose. Takes no column of ones."""
-    m = len(y)
-    mu = np.ones(m).dot(features) / m
-    solve, precise = quick_solver(features, mu, lam) or (careful_solver(features, lam), False)
-    theta = np.zeros(len(mu) + 1)
-
-    def fit(residuals: Vector) -> None:
-        mean = residuals.sum() / m
-        change = solve(residuals - mean, theta[1:])
-        theta[0] += mean - mu.dot(change)  # the best line passes through the means
-        theta[1:] += change
-
-    fit(y)
-    if not precise:  # fitting what is left over wins back most of the round-off
-        fit(y - (features.dot(theta[1:]) + theta[0]))
-    return theta
+    theta = quick_theta(features, y, lam)
+    return careful_theta(features, y, lam) if theta is None else theta
 
 
-def quick_solver(X: Matrix, mu: Vector, lam: float) -> tuple[Solver, bool] | None:
-    """Solves through XᵀX, and says if a dozen digits survive. None if the columns are so alike that half are lost."""
+def residuals(theta: Vector, features: Matrix, y: Vector) -> Vector:
+    """y − h(x)"""
+    return y - (features.dot(theta[1:]) + theta[0])
+
+
+def corrected(theta: Vector, left: Vector, X: Matrix, mu: Vector, solve: Solver, lam: float) -> Vector:
+    """θ, plus the best fit to the residuals that it left. After a first fit, this wins back most of the round-off."""
+    mean = left.sum() / len(left)
+    change = solve((left - mean) @ X - lam * theta[1:])
+    return theta + np.append(mean - mu.dot(change), change)  # the best line passes through the means
+
+
+def quick_theta(X: Matrix, y: Vector, lam: float) -> Vector | None:
+    """θ through XᵀX, or None if the columns are so alike that half the digits would be lost."""
     m, n = X.shape
     if m <= n and lam == 0:
         return None
-    gram = X.T @ X
-    gram.flat[:: n + 1] += lam  # along the diagonal
+    gram = X.T @ X + lam * np.eye(n)
     length = np.sqrt(gram.diagonal())[:, None]
     if not length.all():
         return None
+    mu = np.ones(m).dot(X) / m
     centred = gram - m * mu[:, None] * mu
     eigenvalues, V = np.linalg.eigh(centred / (length * length.T))
     share = eigenvalues[0] / max(eigenvalues[-1], 1)
     if share < ALIKE:
         return None
     V = V / length
-    return lambda residuals, theta: V.dot((residuals.dot(X) - lam * theta).dot(V) / eigenvalues), share > DISTINCT
+    inverse = (V / eigenvalues).dot(V.T)
+    theta = corrected(np.zeros(n + 1), y, X, mu, inverse.dot, lam)
+    return theta if share > DISTINCT else corrected(theta, residuals(theta, X, y), X, mu, inverse.dot, lam)
 
 
-def careful_solver(features: Matrix, lam: float) -> Solver:
-    """Solves by the SVD of X itself, so it copes with columns that are nearly or exactly redundant."""
+def careful_theta(features: Matrix, y: Vector, lam: float) -> Vector:
+    """θ without forming XᵀX, so it copes with columns that are nearly or exactly redundant."""
     m, n = features.shape
-    X, mu = centre(features)
+    examples, means = centre(np.column_stack([features, y]))
+    R = triangle(examples)
     if lam > 0:
-        X = np.vstack([X, np.sqrt(lam) * np.eye(n)])  # λθⱼ² is the squared error of one more example
-    length = np.linalg.norm(X, axis=0)
-    length[length <= np.finfo(float).eps * np.sqrt(m) * np.abs(mu)] = np.inf  # a constant gets θⱼ = 0
+        R = np.vstack([R, np.sqrt(lam) * np.eye(n, n + 1)])  # λθⱼ² is the squared error of one more example
+    X, mu = R[:, :-1], means[:-1]
+    length, noise = np.linalg.norm(X, axis=0), np.finfo(float).eps * np.sqrt(m) * np.abs(mu)
+    length[length <= noise] = np.inf  # a constant gets θⱼ = 0
     U, S, Vt = np.linalg.svd(X / length, full_matrices=False)
     # A direction is redundant if it is no longer than the round-off in the columns that make it up.
-    column_round_off = np.finfo(float).eps * np.sqrt(m) * np.abs(mu) / length
-    round_off = 8 * np.finfo(float).eps * np.sqrt(n) * S[0] + 2 * np.abs(Vt) @ column_round_off
+    round_off = 8 * np.finfo(float).eps * np.sqrt(n) * S[0] + 2 * np.abs(Vt) @ (noise / length)
     inverse = np.divide(1, S, out=np.zeros_like(S), where=round_off < S)
+    W = Vt.T * inverse / length[:, None]  # XᵀX's pseudo-inverse is W Wᵀ
+    slopes = W @ (R[:, -1] @ U)
+    theta = np.append(means[-1] - mu @ slopes, slopes)
+    return corrected(theta, residuals(theta, features, y), examples[:, :-1], mu, lambda v: W @ (v @ W), lam)
 
-    def solve(residuals: Vector, theta: Vector) -> Vector:
-        if lam > 0:
-            residuals = np.append(residuals, -np.sqrt(lam) * theta)
-        return (residuals @ U * inverse) @ Vt / length
 
-    return solve
+def triangle(A: Matrix) -> Matrix:
+    """The R of A = QR: a few rows that stand for all of A's, since ‖Rv‖ = ‖Av‖ for every v."""
+    rows = max(BLOCK, 8 * A.shape[1])
+    if len(A) <= rows:
+        return np.asarray(np.linalg.qr(A, mode="r"))
+    return triangle(np.vstack([triangle(A[start : start + rows]) for start in range(0, len(A), rows)]))

@@ -171,7 +171,7 @@ def outcome(trial: Trial[Sum]) -> str:
             else f"It goes cell by cell, so the result is {result} too."
         )
     ending = {
-        "predict": f"Each row of X is one example, so one product makes all {len(r.result)} predictions.",
+        "predict": "Each row of X is one example, so one product makes every prediction.",
         "identity": "The identity is the 1 of matrices: it changes nothing.",
         "inverse": "A⁻¹ undoes A, so together they change nothing.",
         "ABC": "A(BC) is the same: the brackets can move, as long as the order stays.",

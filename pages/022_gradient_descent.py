@@ -52,7 +52,8 @@ def prepare(
         return model.fit(x, y).history_
 
     history = descend(alpha, MAX_STEPS)
-    others = {rate: descend(rate, max(len(history) - 1, 20)) for rate in (alpha / 10, alpha * 3) if compare}
+    rates = (alpha / 10, alpha * 3) if compare and (curve == "valleys" or not slip) else ()
+    others = {rate: descend(rate, max(len(history) - 1, 20)) for rate in rates}
     beside = descend(alpha, MAX_STEPS, slip=False, drop=-drop) if slip or curve == "valleys" else None
     X = with_ones(x)
     return Descent(history, others, Bowl.of(X, y), largest_stable_rate(X), origin, unit, beside)
@@ -80,8 +81,11 @@ def scene(trial: Trial[Descent]) -> Scene:
         start = np.array([trial["drop"], history.cost[0]])
         ring = Handle(start, lambda x, _: {"drop": round(min(max(x, -2.5), 2.5), 1)}, "start")
         panels = [valleys_panel(history, r.beside, ring)]
+    name, others = f"α = {number(trial['alpha'])}", {f"α = {number(rate)}": run for rate, run in r.others.items()}
+    if on_bowl and r.beside:
+        name, others = "one after the other", {"both at once": r.beside}
     return Scene(
-        [*panels, rates_panel(trial["alpha"], history, r.others, r.lull)],
+        [*panels, rates_panel(name, history, others, r.lull)],
         outcome(trial),
         tone="good" if history.status == "converged" and not (on_bowl and trial["slip"]) else "warn",
         working=step_arithmetic(history, trial["alpha"]),
@@ -106,8 +110,9 @@ def outcome(trial: Trial[Descent]) -> str:
     if history.status != "converged" and history.overshoots:
         return f"α = {alpha} is still bouncing from side to side after {steps}, at J = {J}. Try a smaller α."
     if history.status != "converged":
-        lowest = f", and the lowest is {number(exact_cost(r.bowl.lowest, trial.data.extent[:, -1]))}" * on_bowl
-        sentence = f"α = {alpha} crawls: after {steps} J is {J}{lowest}. Try a larger α."
+        lowest = number(exact_cost(r.bowl.lowest, trial.data.extent[:, -1]))
+        where = "θ is still moving" if J == lowest or not on_bowl else f"the lowest is {lowest}"
+        sentence = f"α = {alpha} crawls: after {steps} J is {J}, and {where}. Try a larger α."
     elif on_bowl:
         sentence = f"α = {alpha} reaches the bottom in {steps}: J falls from {first} to {J}."
     else:
@@ -222,8 +227,8 @@ LESSON = SlowLesson(
             when=lambda s: s["curve"] == "bowl",
         ),
         Slider("drop", "Start θ", 0.5, [k / 10 for k in range(-25, 26)], when=lambda s: s["curve"] == "valleys"),
-        Toggle("compare", "Compare with α ÷ 10 and α × 3", True),
         Toggle("slip", "Wrong: update one θ, then the other", False, when=lambda s: s["curve"] == "bowl"),
+        Toggle("compare", "Compare with α ÷ 10 and α × 3", True, when=lambda s: s["curve"] != "bowl" or not s["slip"]),
         Slider("epsilon", "Stopping test ε", 1e-4, log_steps(1e-6, 0.1, [1])),
     ],
     prepare=prepare,

@@ -26,7 +26,6 @@ from dashboard.text import (
 from mlalgos import LinearRegression, PolynomialFeatures, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import polynomial, roots, scale, with_ones
-from mlalgos.least_squares import least_squares
 from mlalgos.nested import descend_together
 
 DEGREES = [1, 2, 3, 4, 5, 6]
@@ -238,7 +237,7 @@ LESSON = Lesson(
     maths=maths,
     slip="A lower J on the training set does not make a better model. More features can only lower it, even when "
     "they fit nothing but noise.",
-    code=lambda t: [roots if t["kind"] == "roots" else polynomial, scale, least_squares, descend_together],
+    code=lambda t: [roots if t["kind"] == "roots" else polynomial, scale, descend_together],
     numbers=numbers,
     table=table,
 )

@@ -1,8 +1,10 @@
 """Lesson 2.5: the bottom of the bowl in one step."""
 
+import sys
 from dataclasses import dataclass
 from functools import cache, partial
-from timeit import repeat
+from time import perf_counter, thread_time
+from timeit import Timer
 
 import numpy as np
 import pandas as pd
@@ -60,7 +62,9 @@ def time_both() -> Matrix:
         LinearRegression(solver="normal"),
         LinearRegression(solver="gd", learning_rate=0.6, n_steps=TIMED_STEPS, tol=0),
     ]
-    return np.array([[min(repeat(partial(m.fit, X[:, :n], y), repeat=2, number=1)) for m in models] for n in SIZES])
+    clock = perf_counter if sys.platform == "win32" else thread_time  # which leaves out other visitors' work
+    timers = [[Timer(partial(model.fit, X[:, :n], y), timer=clock) for model in models] for n in SIZES]
+    return np.array([[min(timer.repeat(2, number=1)) for timer in pair] for pair in timers])
 
 
 def numbers(r: Solution) -> dict[str, float]:
@@ -125,9 +129,10 @@ def outcome(trial: Trial[Solution]) -> str:
         return f"Beside the numbers in XᵀX, λ is lost in round-off: the rank is still {r.rank} of {n}. Try a larger λ."
     if r.rank < n:
         few = f"{count(len(r.y), 'example')} cannot fix {n} parameters"
+        cause = few if len(r.y) < n else f"{count(n - r.rank, 'column')} can be made from the others"
         return (
-            f"XᵀX is singular, with rank {r.rank} of {n}: {few if len(r.y) < n else 'one column is redundant'}. "
-            f"Many θ tie at J = {J}, and the pseudo-inverse picks the shortest. Try λ > 0."
+            f"XᵀX is singular, with rank {r.rank} of {n}: {cause}. Many θ tie at J = {J}, and the pseudo-inverse picks "
+            "the shortest. Try λ > 0."
         )
     descent = f"After {steps}, descent is at J = {number(r.descent.cost_)} with another θ."
     return f"{matrix} has full rank {n}, so one solve gives the minimum, J = {J}, with no α to choose. " + (

@@ -8,15 +8,23 @@ from sklearn import linear_model, preprocessing
 from benchmarks.timing import LESSON, TENFOLD, UPLOAD, Job
 from mlalgos import LinearRegression, PolynomialFeatures, Scaler
 
+DATA = Path(__file__).parents[2] / "sample_data"
+
 
 def tables(size):
     if size == LESSON:
-        houses = pd.read_csv(Path(__file__).parents[2] / "sample_data" / "ames.csv", dtype=float).to_numpy()
+        houses = pd.read_csv(DATA / "ames.csv", dtype=float).to_numpy()
         yield "Ames, 300 × 7", houses[:300, :-1], houses[:300, -1]
-    else:
-        rng, m = np.random.default_rng(0), {UPLOAD: 50_000, TENFOLD: 500_000}[size]
-        X = (rng.normal(size=(m, 30)) + rng.normal(size=(m, 1)) + 3) * 10.0 ** rng.uniform(-1, 2, 30)
-        yield f"{m:,} × 30", X, X @ rng.normal(size=30) + rng.normal(size=m)
+    if size == UPLOAD:
+        sensors = pd.read_csv(next(DATA.glob("shuttle.csv*"))).iloc[:, :9].to_numpy(float)
+        yield f"Shuttle, {len(sensors):,} × 8", sensors[:, 1:], sensors[:, 0]
+    rng, m = np.random.default_rng(0), {LESSON: 300, UPLOAD: 50_000, TENFOLD: 500_000}[size]
+    X = (rng.normal(size=(m, 30)) + rng.normal(size=(m, 1)) + 3) * 10.0 ** rng.uniform(-1, 2, 30)
+    yield f"{m:,} × 30", X, X @ rng.normal(size=30) + rng.normal(size=m)
+
+
+def as_close(X, y, ours, theirs):
+    return ours.score(X, y) >= theirs.score(X, y) - 1e-12
 
 
 def same_theta(ours, theirs):
@@ -31,6 +39,9 @@ def jobs(size):
         ]:
             fits = [partial(peer.fit, X, y) for peer in peers]
             yield Job(name, size, data, partial(LinearRegression(lam=lam).fit, X, y), fits, same_theta)
+        twice = np.column_stack([X, X[:, 0]])
+        ours, theirs = (partial(fit, twice, y) for fit in (LinearRegression().fit, linear_model.LinearRegression().fit))
+        yield Job("least squares, a column twice", size, data, ours, [theirs], partial(as_close, twice, y))
         theirs = partial(preprocessing.StandardScaler().fit_transform, X)
         yield Job("scaling", size, data, partial(Scaler().fit_transform, X), [theirs], np.allclose)
         few = np.ascontiguousarray(X[:, :4])

@@ -73,13 +73,13 @@ def valleys_panel(history: History, other: History, handle: Handle) -> Panel:
     return Panel("A cost with two valleys", traces, layout, alt=alt, width=2, handle=handle)
 
 
-def rates_panel(alpha: float, history: History, others: Mapping[float, History], lull: int | None) -> Panel:
-    """J step by step, beside a smaller α and a larger one. `lull` is where the stopping test would end the run."""
+def rates_panel(name: str, history: History, others: Mapping[str, History], lull: int | None) -> Panel:
+    """J step by step, beside up to two other runs. `lull` is where the stopping test would end the run."""
     traces = [
-        cost_curve(run, colour, f"α = {number(rate)}", dash)
-        for (rate, run), (colour, dash) in zip(others.items(), [(OTHER, "dot"), (ERROR, "dash")], strict=False)
+        cost_curve(run, colour, other, dash)
+        for (other, run), (colour, dash) in zip(others.items(), [(OTHER, "dot"), (ERROR, "dash")], strict=False)
     ]
-    traces += cost_path(history, frames(len(history)), name=f"α = {number(alpha)}")
+    traces += cost_path(history, frames(len(history)), name=name)
     if lull:
         at = stretch(history.steps[[lull]]), history.cost[[lull]]
         traces.append(dots(*at, FOCUS, "ε test", size=11, symbol="diamond", hoverinfo="y"))

@@ -9,7 +9,8 @@ from sklearn import linear_model
 
 from mlalgos import ConvergenceWarning, LinearRegression, PolynomialFeatures, Scaler
 from mlalgos.features import with_ones
-from mlalgos.linear import cost, gradient, largest_stable_rate
+from mlalgos.linear import cost, cost_and_gradient, largest_stable_rate
+from mlalgos.nested import descend_together
 
 pytestmark = pytest.mark.filterwarnings("ignore::mlalgos.ConvergenceWarning")
 seeds = st.integers(0, 10_000)
@@ -149,3 +150,29 @@ def test_a_parabola_in_years_is_fitted_exactly_and_the_paper_formula_owns_up():
 def test_timestamps_one_second_apart():
     x = 1.7e9 + np.arange(10)
     assert LinearRegression().fit(x, 2 * np.arange(10)).theta_[1] == pytest.approx(2)
+
+
+@pytest.mark.parametrize("lam", [0, 2])
+def test_a_tall_table_with_a_redundant_column_is_factorised_in_blocks_to_the_same_fit(lam):
+    X, y = problem(0, m=5000, units=3)
+    twice = np.column_stack([X, X[:, 0]]) + 1e6
+    theirs = linear_model.Ridge(lam, solver="svd").fit(twice if lam else X, y).predict(twice if lam else X)
+    assert_allclose(LinearRegression(lam=lam).fit(twice, y).predict(twice), theirs, atol=1e-4)
+
+
+@given(seeds)
+def test_nested_models_descend_together_as_each_would_alone(seed):
+    X, y = problem(seed, units=1)
+    together = descend_together(with_ones(X), y, [2, 3, 5], n_steps=15)
+    for n, theta, J, alpha in zip([1, 2, 4], *together, strict=True):
+        alone = descend(X[:, :n], y, n_steps=15, tol=0)
+        assert_allclose(theta, np.pad(alone.theta_, (0, 4 - n)), rtol=1e-8, atol=1e-12)
+        assert_allclose([J, alpha], [alone.cost_, alone.learning_rate_])
+
+
+@pytest.mark.parametrize(("share", "overshoots"), [(0.01, False), (0.999, True)])
+def test_a_slow_run_says_whether_it_crawls_or_bounces(share, overshoots):
+    alpha = share * largest_stable_rate(with_ones(np.array(THREE, float)))
+    history = descend(THREE, THREE, learning_rate=alpha, n_steps=50).history_
+    assert (np.diff(history.cost) < 0).all()
+    assert history.overshoots == overshoots

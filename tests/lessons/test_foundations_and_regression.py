@@ -7,6 +7,7 @@ from sklearn.linear_model import LinearRegression
 
 import mlalgos
 from dashboard.lesson import trials
+from dashboard.text import weighted_sum
 from tests.lessons.helpers import LESSONS, at_frame, settled, trial_of
 
 
@@ -108,3 +109,38 @@ def test_scaling_cuts_the_steps_more_than_tenfold_in_real_runs(method):
 def test_the_pseudo_inverse_fits_too_few_examples_exactly():
     assert "singular, with rank 3 of 4" in says("normal_equation", rows=3)
     assert trial_of("normal_equation", rows=3).result.solved.cost_ < 1e-15
+
+
+def test_a_descent_that_starts_at_the_bottom_says_so():
+    assert "starts at the bottom" in says("gradient_descent", data="three", start=(0, 1))
+
+
+@pytest.mark.parametrize("alpha", [1, 2, 3])
+def test_a_run_trapped_between_two_slopes_is_not_said_to_diverge(alpha):
+    for drop in (-2.0, -1.0, 0.5, 1.5):
+        settings = {"curve": "valleys", "alpha": alpha, "drop": drop, "compare": False}
+        J = trial_of("gradient_descent", **settings).result.history.cost
+        assert ("diverges" in says("gradient_descent", **settings)) == (J[-1] > 100 * J[0])
+
+
+def test_a_lambda_lost_in_round_off_is_not_told_to_be_above_zero():
+    columns = ("Lot area (ft²)", "Price ($1000s)")
+    words = says("normal_equation", columns=columns, rows=np.inf, redundant=True, scaled=False, lam=0.01)
+    assert "Try a larger λ" in words
+
+
+def test_an_inverse_is_written_without_round_off():
+    r = trial_of("linear_algebra", operation="inverse", a="0.3 0 0; 0.7 0.1 0; 3 7 0.9").result
+    assert_array_equal(np.triu(r.right[1], 1), 0)
+    assert_array_equal(r.result != 0, np.eye(3))
+    assert trial_of("linear_algebra", a="0.1 0.3", b="3; -1").result.result == 0
+
+
+@pytest.mark.parametrize(
+    ("changes", "names"), [({"kind": "roots"}, ["x", "√x", "³√x"]), ({"kind": "powers"}, ["x", "x²", "x³"])]
+)
+def test_the_written_polynomial_is_the_least_squares_fit_to_the_named_features(changes, names):
+    x, y = trial_of("polynomial_regression", **changes).data.table.to_numpy().T
+    features = {"x": x, "√x": np.sqrt(x), "³√x": np.cbrt(x), "x²": x**2, "x³": x**3}
+    best = LinearRegression(tol=1e-15).fit(np.column_stack([features[name] for name in names]), y)
+    assert says("polynomial_regression", 2, **changes).endswith(weighted_sum([best.intercept_, *best.coef_], names))
