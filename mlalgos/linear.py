@@ -43,11 +43,6 @@ def cost_and_gradient(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> 
     return J, gradient
 
 
-def gradient(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> Vector:
-    """∇J alone."""
-    return cost_and_gradient(theta, X, y, lam)[1]
-
-
 def largest_stable_rate(X: Matrix, lam: float = 0.0) -> float:
     """Descent converges when α < 2 / (J's sharpest curvature), and diverges beyond."""
     curvatures = np.linalg.eigvalsh(normal_matrix(X, lam) / len(X))

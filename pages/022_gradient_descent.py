@@ -111,7 +111,7 @@ def outcome(trial: Trial[Descent]) -> str:
         return f"α = {alpha} is still bouncing from side to side after {steps}, at J = {J}. Try a smaller α."
     if history.status != "converged":
         lowest = number(exact_cost(r.bowl.lowest, trial.data.extent[:, -1]))
-        where = "θ is still moving" if J == lowest or not on_bowl else f"the lowest is {lowest}"
+        where = "θ is still moving" if lowest == J or not on_bowl else f"the lowest is {lowest}"
         sentence = f"α = {alpha} crawls: after {steps} J is {J}, and {where}. Try a larger α."
     elif on_bowl:
         sentence = f"α = {alpha} reaches the bottom in {steps}: J falls from {first} to {J}."

@@ -61,12 +61,12 @@ def run(data: pd.DataFrame, kind: str, products: bool, n_steps: int) -> Fits:
     scaled = descend_together(with_ones(scaler.transform(features)), y, widths, n_steps)
     raw = descend_together(with_ones(features), y, widths, n_steps)
 
-    heights = {
-        "best": [model.predict(drawn[:, :n]) for model, n in zip(best, counts, strict=True)],
+    heights: dict[str, Matrix] = {
+        "best": np.array([model.predict(drawn[:, :n]) for model, n in zip(best, counts, strict=True)]),
         "scaled": scaled.theta @ with_ones(scaler.transform(drawn)).T,
         "raw": raw.theta @ with_ones(drawn).T,
     }
-    curves = {way: np.reshape(h, (len(DEGREES), len(slices), len(grid))) for way, h in heights.items()}
+    curves = {way: h.reshape(len(DEGREES), len(slices), len(grid)) for way, h in heights.items()}
     costs = {"best": np.array([model.cost_ for model in best]), "scaled": scaled.cost, "raw": raw.cost}
     theta, rates = [model.theta_ for model in best], {"scaled": scaled.alpha, "raw": raw.alpha}
     return Fits(powers.terms_, counts, np.abs(features).max(axis=0), theta, costs, rates, curves, grid, slices)

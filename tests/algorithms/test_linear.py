@@ -45,7 +45,9 @@ def test_the_sequential_slip_uses_the_new_theta_0():
 def test_gradient_matches_finite_differences(seed, lam):
     features, y = problem(seed)
     X, theta = with_ones(features), np.random.default_rng(seed).normal(size=5)
-    assert_allclose(gradient(theta, X, y, lam), approx_fprime(theta, cost, 1e-7, X, y, lam), atol=1e-5)
+    J, gradient = cost_and_gradient(theta, X, y, lam)
+    assert_allclose(J, cost(theta, X, y, lam))
+    assert_allclose(gradient, approx_fprime(theta, cost, 1e-7, X, y, lam), atol=1e-5)
 
 
 @given(seeds, st.sampled_from([0, 1e-3, 1, 100]), st.integers(0, 3))

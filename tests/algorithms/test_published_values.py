@@ -6,7 +6,7 @@ import pytest
 
 from mlalgos import ConvergenceWarning, LinearRegression, PolynomialFeatures
 from mlalgos.features import with_ones
-from mlalgos.linear import cost, gradient
+from mlalgos.linear import cost, cost_and_gradient
 
 
 def test_exercise_1_costs(exercise, published):
@@ -24,7 +24,7 @@ def test_exercise_1_descent(exercise, published):
 def test_exercise_5_cost_and_gradient(exercise, published):
     x, y = exercise("ex5_train")
     assert cost(np.ones(2), with_ones(x), y, lam=1) == published("ex5.cost")
-    assert list(gradient(np.ones(2), with_ones(x), y, lam=1)) == published("ex5.grad")
+    assert list(cost_and_gradient(np.ones(2), with_ones(x), y, lam=1)[1]) == published("ex5.grad")
 
 
 @pytest.mark.parametrize("name", ["Filip", "Norris", "Pontius", *(f"Wampler{k}" for k in range(1, 6))])
