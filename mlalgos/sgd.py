@@ -18,7 +18,7 @@ from mlalgos.logistic import LogisticRegression, is_level, log_cost, sigmoid, ta
 from mlalgos.steps import BLOW_UP, History, Step, record
 from mlalgos.stochastic import HANDFUL, Link, deal, decaying, identity, squared_cost, stochastic_descent
 
-SAMPLE = 1000  # examples, which are enough to gauge the features' sizes
+SAMPLE = 500  # examples, which are enough to gauge the features' sizes
 
 
 def steady_rate(X: Matrix, size: int, bend: float, shrinkage: float) -> float:
@@ -138,16 +138,16 @@ class Stochastic(Model):
 
     def _measure(self, theta: Matrix, X: Matrix, y: Matrix, m: int) -> Step:
         """J and ∇J on some of m examples. X may be huge, so it is read only once and gets no column of ones."""
-        gradient, z = np.zeros_like(theta), np.zeros(y.shape) + theta[..., :1]
-        size, slopes = max(2 * HANDFUL // X.shape[1], 100), theta[..., 1:]
-        for rows in (slice(first, first + size) for first in range(0, len(X), size)):
-            if slopes.any():
-                z[..., rows] += slopes @ X[rows].T
-            errors = type(self).g(z[..., rows]) - y[..., rows]
+        J, gradient, slopes, size = 0.0, np.zeros_like(theta), theta[..., 1:], max(5 * HANDFUL // X.shape[1], 100)
+        for first in range(0, len(X), size):
+            some, targets = X[first : first + size], y[..., first : first + size]
+            z = (slopes @ some.T if slopes.any() else np.zeros(targets.shape)) + theta[..., :1]
+            errors = type(self).g(z) - targets
+            J += self._mean_cost(z, targets) * len(some) / len(X)
             gradient[..., 0] += errors.sum(axis=-1)
-            gradient[..., 1:] += errors @ X[rows]
+            gradient[..., 1:] += errors @ some
         penalty = self._shrinkage(theta, m) * theta
-        return Step(theta, self._mean_cost(z, y) + float(np.vdot(penalty, theta)) / 2, gradient / len(X) + penalty)
+        return Step(theta, J + float(np.vdot(penalty, theta)) / 2, gradient / len(X) + penalty)
 
     def _check_settings(self) -> None:
         require_choice("solver", self.solver, ("sgd",))
@@ -183,7 +183,7 @@ class StochasticLinearRegression(Stochastic, LinearRegression):
         return as_targets(y, m)
 
     def _unit(self, y: Matrix) -> float:
-        return float(y.std() if np.ptp(y) > 0 else abs(y[0]) or 1.0)
+        return float(y.std() if (y != y[0]).any() else abs(y[0]) or 1.0)
 
 
 @dataclass(kw_only=True, eq=False)

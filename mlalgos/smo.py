@@ -17,6 +17,7 @@ from mlalgos.margin import Solution, cost
 
 WORKING_SET = 400
 FEW_FREE = 120  # past this many on the margin, conjugate gradients are quicker than Newton's method
+CACHED_FREE = 600  # past this, they spend their time reading K, which is twice as quick in single precision
 MOST_FREE = 1500  # and past this, their part of K costs more than it saves
 PATIENCE = 10  # steps without a new lowest J, in a run that is likely to be hopeless
 
@@ -81,7 +82,7 @@ def improve(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vector, tol: flo
     a, g = a.copy(), g.copy()
     (free,) = ((low < a) & (a < high)).nonzero()
     for _ in range(12):
-        if move_pairs(K, a, g, low, high, 25 + len(free) // 3, tol):
+        if move_pairs(K, a, g, low, high, 30 + len(free) // 2, tol):
             break
         (free,) = ((low < a) & (a < high)).nonzero()
         rows, settled = K.take(free, axis=0), a[free]
@@ -133,6 +134,9 @@ def newton(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vector) -> None:
 
 def conjugate_gradients(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vector, tol: float) -> None:
     """Towards the same point with no system to solve: go uphill, but so as not to undo the last move."""
+    if len(a) > CACHED_FREE and 1e-9 < K.diagonal().max() < 1e9:
+        # As Σ d = 0, shifting K changes nothing but saves digits. `improve` puts g right afterwards.
+        K = np.subtract(K, K[0].mean(), out=np.empty(K.shape, np.float32))
     d, Kd, curvature = np.zeros(len(a)), np.zeros(len(a)), 1.0
     for _ in range(100):
         free = ((low < a) & (a < high)).astype(float)
@@ -142,7 +146,7 @@ def conjugate_gradients(K: Matrix, a: Vector, g: Vector, low: Vector, high: Vect
             break
         d = uphill - (uphill @ Kd) / curvature * d  # so that the new d has dᵀK(last d) = 0
         d = (d - d @ free / count) * free  # Σ d = 0
-        Kd = K @ d
+        Kd = (K @ d.astype(K.dtype)).astype(float)
         curvature = d @ Kd
         move_along(d, Kd, a, g, low, high)
 
