@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dashboard.intake import shapes
+from dashboard.intake.limits import LARGEST
 from dashboard.intake.tables import read_table
 from dashboard.intake.upload import Upload
 from mlalgos.doctor.columns import ID_NAME
@@ -157,6 +158,8 @@ def why_unusable(label: str, column: pd.Series) -> str | None:
         return "empty"
     if values.min() == values.max():
         return "constant"
+    if not 1 / LARGEST <= abs(values).max() <= LARGEST:
+        return "numbers too large or too small: change their units"
     if ID_NAME.fullmatch(label) and len(np.unique(values)) == len(values) and (values % 1 == 0).all():
         return "an ID"
     return None

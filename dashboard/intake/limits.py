@@ -13,6 +13,7 @@ MAX_ROWS = 500_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 25_000_000  # as many as the largest text file can hold; a workbook could claim far more
 MAX_UNPACKED_MEGABYTES = 500
+LARGEST = 1e30  # the size of a number, whether it is typed or in a file
 ROOM_FOR_TITLES = 100  # lines above the header, which do not count as rows
 
 

@@ -55,6 +55,10 @@ def movielens() -> Ratings:
     return Ratings(table, f"{sizes(table, 'film')}, from MovieLens (GroupLens; Harper and Konstan 2015).")
 
 
+def has_decimals(column: pd.Series) -> bool:
+    return column.dtype == float and bool((column % 1 > 0).any())
+
+
 def guess_columns(table: pd.DataFrame) -> tuple[int, ...]:
     """Where the user, the item and the rating are: by their names, or else in that order."""
     if table.shape[1] < 3:
@@ -91,6 +95,8 @@ def from_table(whole: pd.DataFrame, name: str, columns: Sequence[int]) -> Rating
     for label, role in zip(labels, ("user", "item"), strict=False):
         if rows[role].dtype == float and rows[role].abs().max() >= 2**53:
             raise InputError(f"The numbers in “{label}” are too long to tell apart. Put a letter before each.")
+        if has_decimals(rows[role]):
+            raise InputError(f"“{label}” holds numbers with decimals, so it cannot be the {role}. {SHAPE}")
     notes = [f"The user is “{labels[0]}”, the item “{labels[1]}” and the rating “{labels[2]}”."]
 
     def keep(kept: pd.DataFrame, why: str) -> pd.DataFrame:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard.intake import datasets
 from dashboard.intake.upload import UPLOAD, Upload
 from dashboard.lesson.controls import Control, Seed
 from dashboard.lesson.definition import Settings
@@ -18,8 +17,6 @@ from dashboard.stage import Panel
 
 if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit
-
-LOST_FILE = "This link was made with someone's own file, and files do not travel with links."
 
 
 class Source:
@@ -37,7 +34,7 @@ class Source:
 
     def read(self, data: bytes, name: str) -> Upload:
         """A learner's file. Raises InputError to refuse it."""
-        return datasets.uploaded(data, name)
+        raise NotImplementedError
 
     def on_upload(self) -> Settings:
         """The change of settings that shows a file which has just been read."""

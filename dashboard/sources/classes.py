@@ -42,6 +42,13 @@ def against_the_rest(labels: pd.Categorical, menu: list[str], place: int) -> tup
     return y, (rest[0] if len(rest) == 1 else f"not {chosen}", chosen)
 
 
+def check_three_of_each(y: pd.Series, classes: Sequence[str]) -> None:
+    """One each for the training, cross-validation and test sets."""
+    for name, found in zip(classes, np.bincount(y.to_numpy(int), minlength=len(classes)), strict=True):
+        if found < 3:
+            raise InputError(f"Three sets need at least 3 different examples of each class. “{name}” has {found}.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Classes(Tables):
     """With `binary`, a set of more than two classes becomes one chosen class (y = 1) against the rest."""
@@ -129,7 +136,10 @@ class Rare(Classes):
         return super().target_values(dataset, name, settings)
 
     def check(self, data: Sample) -> None:
-        (Tables if self.unlabelled else Classes).check(self, data)
+        if self.unlabelled:
+            Tables.check(self, data)
+        else:
+            check_three_of_each(data.table[data.target], data.classes)
 
     def bare_panels(self, data: Sample) -> list[Panel]:
         return super().bare_panels(data) if self.unlabelled else []

@@ -14,12 +14,11 @@ from dashboard.intake.datasets import MAX_CLASSES, Dataset
 from dashboard.lesson.controls import Control
 from dashboard.lesson.definition import Settings
 from dashboard.sources import data_tab
-from dashboard.sources.classes import against_the_rest, rarest_first
+from dashboard.sources.classes import against_the_rest, check_three_of_each, rarest_first
 from dashboard.sources.shelf import Shelf
 from dashboard.sources.table_picker import POSITIVE, TARGET_LABEL, choose_positive
 from dashboard.sources.tables import UNUSABLE, Columns
 from dashboard.text import count
-from mlalgos import InputError
 
 if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit
@@ -100,10 +99,7 @@ class Messages(Shelf):
         return texts_of(dataset, settings["columns"] or usual_columns(dataset), settings["positive"])
 
     def check(self, data: Texts) -> None:
-        counts = np.bincount(data.table.iloc[:, 1].to_numpy(int), minlength=2)
-        for name, found in zip(data.classes, counts, strict=True):
-            if found < 3:
-                raise InputError(f"Three sets need at least 3 different texts of each class. “{name}” has {found}.")
+        check_three_of_each(data.table.iloc[:, 1], data.classes)
 
     def as_code(self, data: Texts) -> str:
         rows = "".join(f"    {row!r},\n" for row in data.table.itertuples(index=False, name=None))

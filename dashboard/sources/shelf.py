@@ -13,12 +13,14 @@ from dashboard.intake.upload import UPLOAD, Upload
 from dashboard.lesson.controls import Choice, Control
 from dashboard.lesson.definition import Settings
 from dashboard.lesson.display import plain
-from dashboard.lesson.source import LOST_FILE, Source
+from dashboard.lesson.source import Source
 from dashboard.sources import data_tab
 from mlalgos import InputError
 
 if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit
+
+LOST_FILE = "That file is not here: files do not travel with links, or outlast a reload. Upload one in the Data tab."
 
 
 @dataclass(frozen=True)

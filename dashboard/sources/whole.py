@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -50,7 +50,7 @@ class Target(Control):
 
     def draw(self, key: str, value: Any, report: Report, trial: Trial[Any] | None) -> None:
         if trial:
-            columns, target = trial.data.columns, trial.data.target
+            columns, target = trial.data.columns, value or trial.data.target
             binding = bind(f"{key}.{hash(tuple(columns))}", target, report)
             st.selectbox(self.label, columns, columns.index(target), **binding)
         else:
@@ -119,9 +119,15 @@ class WholeTables(Shelf):
         return f"pd.read_csv(StringIO(\n{lines}), {options})"
 
     def draw_choices(self, visit: Visit, data: Whole) -> None:
-        data_tab.pick(visit, TARGET.label, data.columns, data.target, lambda name: visit.change({"target": name}))
-        others, without = [name for name in data.columns if name != data.target], list(visit.settings["without"])
-        data_tab.pick_several(visit, "Leave out", others, without, lambda names: visit.change({"without": names}))
+        drafted = {**visit.settings, **visit.draft}
+        target = drafted["target"] or data.columns[-1]
+        data_tab.pick(visit, TARGET.label, data.columns, target, partial(visit.propose, "target"))
+        others = [name for name in data.columns if name != target]
+        without = [name for name in drafted["without"] if name != target]
+        data_tab.pick_several(visit, "Leave out", others, without, partial(visit.propose, "without"))
+        if visit.draft:
+            label = visit.lesson.waits_for("target", drafted) or "Apply"
+            st.button(label, on_click=lambda: visit.change(visit.draft), type="primary", width="stretch")
 
     def draw_buttons(self, visit: Visit, data: Whole) -> None:
         data_tab.reseed(visit, "New split")

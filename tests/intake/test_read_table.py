@@ -251,6 +251,12 @@ def test_unusable_columns_are_set_aside_by_name():
     )
 
 
+def test_numbers_whose_squares_no_lesson_could_hold_are_set_aside():
+    dataset = uploaded(b"huge,tiny,big,small\n1e200,1e-200,1e30,1e-18\n1,0,1,2e-18\n", "a.csv")
+    assert list(dataset.table) == ["big", "small"]
+    assert "huge (numbers too large or too small" in dataset.notes[0]
+
+
 def test_a_file_is_known_by_its_content():
     keys = [uploaded(text.encode(), "a.csv").key for text in (TEXT, TEXT, TEXT.replace("30", "31"))]
     assert keys[0] == keys[1] != keys[2]
