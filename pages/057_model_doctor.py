@@ -226,6 +226,7 @@ LESSON = SlowLesson(
     ],
     prepare=prepare,
     button="Run the check-up",
+    held=("target", "without"),
     run=run,
     scene=scene,
     extra=lambda trial: checkup_report.draw(trial.result.checkup, trial.data.target),

@@ -12,12 +12,12 @@ from typing import Any, ClassVar, TypeAlias
 
 import streamlit as st
 
+from dashboard.intake.limits import LARGEST
 from dashboard.lesson.definition import Settings, Trial
 from dashboard.lesson.display import plain
 from dashboard.text import for_markdown, number
 from mlalgos import InputError
 
-LARGEST = 1e30
 Report: TypeAlias = Callable[..., None]  # takes the new value, and `now=True` if it must not wait for a button
 
 

@@ -17,7 +17,7 @@ from dashboard.lesson.definition import Settings, Trial
 from dashboard.lesson.display import plain
 from dashboard.sources import data_tab
 from dashboard.sources.shelf import Shelf
-from dashboard.sources.tables import Columns
+from dashboard.sources.tables import UNUSABLE, Columns
 from dashboard.text import count
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Whole:
 
 @dataclass(frozen=True)
 class Target(Control):
-    """A column's name. With "", it is the last. It reaches `run` as the order of the columns."""
+    """A column's name. With "", it is the usual one. It reaches `run` as the order of the columns."""
 
     reaches_run = False
 
@@ -64,6 +64,12 @@ TARGET = Target("target", "Column to predict", "")
 def on_offer(key: str, seed: int) -> Dataset:
     table = pd.read_csv(datasets.FOLDER / "loans.csv") if key == "loans" else ailments.make(key, seed)
     return Dataset(key, NAMES[key], pd.DataFrame(), notes=(ailments.STORIES.get(key, CREDIT),), whole=table)
+
+
+def usual_target(dataset: Dataset) -> str:
+    """The last column of numbers or classes, so not an ID, a date or a remark."""
+    names = dataset.whole.columns.tolist()
+    return next((name for name in reversed(names) if name in dataset.columns or name in dataset.labels), names[-1])
 
 
 class WholeTables(Shelf):
@@ -95,11 +101,11 @@ class WholeTables(Shelf):
 
     def reconcile(self, settings: Settings, upload: Any) -> tuple[Settings, str]:
         settings, notice = super().reconcile(settings, upload)
-        columns = self.chosen(settings, upload).whole.columns.tolist()
-        if not {settings["target"], *settings["without"]} <= {"", *columns}:
-            return {**settings, **AFRESH}, notice or "This table has no such column, so the last one is predicted."
-        without = tuple(name for name in settings["without"] if name != (settings["target"] or columns[-1]))
-        return {**settings, "without": without}, notice
+        dataset = self.chosen(settings, upload)
+        if not {settings["target"], *settings["without"]} <= {"", *dataset.whole.columns.tolist()}:
+            return {**settings, **AFRESH}, notice or UNUSABLE
+        target = settings["target"] or usual_target(dataset)
+        return {**settings, "without": tuple(name for name in settings["without"] if name != target)}, notice
 
     def private(self, settings: Settings) -> Sequence[str]:
         return tuple(AFRESH) if self.personal(settings) else ()
@@ -107,7 +113,7 @@ class WholeTables(Shelf):
     def load(self, settings: Settings, upload: Any) -> Whole:
         dataset = self.chosen(settings, upload)
         table = dataset.whole
-        target = settings["target"] if settings["target"] in table else table.columns[-1]
+        target = settings["target"] if settings["target"] in table else usual_target(dataset)
         features = [name for name in table if name != target and name not in settings["without"]]
         summary = f"{dataset.name}: {count(len(table), 'row')} and {table.shape[1]:,} columns."
         return Whole(table[[*features, target]], table.columns.tolist(), summary)
@@ -120,7 +126,7 @@ class WholeTables(Shelf):
 
     def draw_choices(self, visit: Visit, data: Whole) -> None:
         drafted = {**visit.settings, **visit.draft}
-        target = drafted["target"] or data.columns[-1]
+        target = drafted["target"] or usual_target(self.chosen(visit.settings, visit.upload))
         data_tab.pick(visit, TARGET.label, data.columns, target, partial(visit.propose, "target"))
         others = [name for name in data.columns if name != target]
         without = [name for name in drafted["without"] if name != target]

@@ -15,9 +15,10 @@ def test_a_learner_brings_a_table_picks_the_target_and_predicts_a_second_file(vi
     visitor.tab("Data")
     with visitor.new_scene():
         upload(page.locator(".st-key-rail"), FIRST)
+    page.get_by_role("combobox", name="Column to predict").click()
+    page.get_by_role("option", name="sold").click()
     with visitor.new_scene():
-        page.get_by_role("combobox", name="Column to predict").click()
-        page.get_by_role("option", name="sold").click()
+        visitor.press("Run the check-up")
     expect(visitor.outcome).to_contain_text("“size” may give the target away")
 
     second = page.get_by_test_id("stFileUploader").filter(has_text="New rows")

@@ -78,6 +78,7 @@ def test_a_large_table_is_cut_down_and_says_so(monkeypatch):
         (written("user,item,rating", "{0},{1},3"), "Every rating"),
         (written("user,item,rating", "{3},{1},{2}"), "No user appears twice"),
         (written("user,item,rating", "12345678901234567{2},{1},{2}"), "too long"),
+        (written("user,item,rating", "{2}.25,{1},{2}"), "cannot be the user"),
         (written("user,item,rating", "{0},{1},{2}", ROWS[:5]), "at least 10"),
         (written("user,item,rating", "{0},,{2}"), "there are 0"),
     ],
