@@ -13,6 +13,8 @@ from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Fill, Film, Scene, frames
 from mlalgos import LinearRegression, PolynomialFeatures, Scaler
 from mlalgos.arrays import Matrix, Vector
+from mlalgos.features import with_ones
+from mlalgos.linear import hypothesis
 
 
 def run(data: pd.DataFrame) -> tuple[LinearRegression, Vector, Matrix]:
@@ -30,7 +32,8 @@ def scene(trial: Trial[tuple[LinearRegression, Vector, Matrix]]) -> Scene:
     model, grid, features = trial.result
     steps = frames(len(model.history_))
     J = model.history_.cost[steps]
-    curve = line(grid, Each(np.array([model.at(t).predict(features) for t in steps])), palette.MODEL, width=3.5)
+    heights = hypothesis(model.history_.theta[steps].T, with_ones(features)).T
+    curve = line(grid, Each(heights.astype(np.float32)), palette.MODEL, width=3.5)
     return Scene(
         [
             data_panel(trial.data, "A curve learns house prices from examples", [curve], width=2),

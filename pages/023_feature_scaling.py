@@ -83,16 +83,16 @@ def scene(trial: Trial[Race]) -> Scene:
     assert scaled.scaler is not None
     theta, mu, s = scaled.model.theta_, scaled.scaler.mean_, scaled.scaler.scale_
     terms = [f"{plus(weight)} × {term(x)}" for weight, x in zip(theta[1:], scale(r.new, mu, s), strict=True)]
-    forecast = " (a forecast from the bowl's shape)" if max(raw.needed, scaled.needed) > STEPS else ""
+    forecast = " (a forecast)" if max(raw.needed, scaled.needed) > STEPS else ""
     return Scene(
         [
             valley(trial, "raw", "Raw features", steps),
             valley(trial, method, f"Scaled {NAMES[method]}", steps),
             cost_panel("J after each step", curves, list(runs.values()), raw.model.history_.cost[0]),
         ],
-        f"To get within 1% of the lowest J, descent needs {steps_text(scaled)} on scaled features and "
-        f"{steps_text(raw)} on raw ones{forecast}. A contour is {number(shape(raw), 3)} times as long as it is wide "
-        f"before scaling, and {number(shape(scaled), 2)} times after.",
+        f"Getting within 1% of the lowest J takes {steps_text(scaled)} scaled, and {steps_text(raw)} raw{forecast}. "
+        f"Scaling takes a contour from {number(shape(raw), 3)} times as long as it is wide to "
+        f"{number(shape(scaled), 2)}.",
         tone="good" if scaled.needed <= STEPS else "warn",
         working=Fill(
             "Step {t}: J = {raw} raw, {range} by range, {std} by std. deviation\n"
@@ -158,6 +158,12 @@ def maths(trial: Trial[Race]) -> list[Formula]:
             "Then predict",
             rf"h(x) = \theta_0 + \theta_1 x_1 + \dots + \theta_n x_n = {tex(r.prediction(trial['method']))}",
             f"n = {len(r.new)} is the number of features. The target, {trial.data.target}, is not scaled.",
+        ),
+        Formula(
+            "The forecast of the steps",
+            r"d := (1 - \alpha c)\, d",
+            "Along each axis of the bowl, c is the curvature and d is the distance left. The sharpest c limits α, so "
+            f"where c is gentle d hardly shrinks. This rule counts the steps, even past the {STEPS} that are run.",
         ),
     ]
 

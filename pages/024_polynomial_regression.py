@@ -96,7 +96,8 @@ def weights(r: Fits, degree: int) -> list[float]:
 def scene(trial: Trial[Fits]) -> Scene:
     r, data, every = trial.result, trial.data, names(trial)
     title = f"J: best, and after {count(trial['n_steps'], 'step')}"
-    sums = [weighted_sum(weights(r, degree), every[:n]) for degree, n in zip(DEGREES, r.counts, strict=True)]
+    factors = [f"× {name}" if "√" in name else name for name in every]  # or 2 ³√x would read as a cube
+    sums = [weighted_sum(weights(r, degree), factors[:n]) for degree, n in zip(DEGREES, r.counts, strict=True)]
     symbols = ", ".join(f"{x} = {name}" for x, name in zip(every, data.features, strict=False))
     return Scene(
         [

@@ -18,7 +18,7 @@ def race_panels(descent: History, solved: History) -> list[Panel]:
     """θ and J at each filmed step of descent, against the normal equation's."""
     steps, best = frames(len(descent)), solved.theta[0]
     places = np.arange(len(best))
-    names = [f"θ{subscript(j)}" for j in places]
+    names = [f"θ{subscript(j)}" for j in range(len(best))]
     traces = [
         bars(places, Each(descent.theta[steps]), faint(MODEL, 0.75), "descent"),
         dots(places, best, BEST, "normal equation", size=14, symbol="x"),

@@ -137,10 +137,10 @@ def test_an_inverse_is_written_without_round_off():
 
 
 @pytest.mark.parametrize(
-    ("changes", "names"), [({"kind": "roots"}, ["x", "√x", "³√x"]), ({"kind": "powers"}, ["x", "x²", "x³"])]
+    ("changes", "names"), [({"kind": "roots"}, ["x", "× √x", "× ³√x"]), ({"kind": "powers"}, ["x", "x²", "x³"])]
 )
 def test_the_written_polynomial_is_the_least_squares_fit_to_the_named_features(changes, names):
     x, y = trial_of("polynomial_regression", **changes).data.table.to_numpy().T
-    features = {"x": x, "√x": np.sqrt(x), "³√x": np.cbrt(x), "x²": x**2, "x³": x**3}
+    features = {"x": x, "× √x": np.sqrt(x), "× ³√x": np.cbrt(x), "x²": x**2, "x³": x**3}
     best = LinearRegression(tol=1e-15).fit(np.column_stack([features[name] for name in names]), y)
     assert says("polynomial_regression", 2, **changes).endswith(weighted_sum([best.intercept_, *best.coef_], names))
