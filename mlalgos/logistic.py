@@ -13,14 +13,15 @@ from numpy.typing import ArrayLike, NDArray
 from mlalgos.arrays import Matrix, Vector, require_choice, require_number
 from mlalgos.classifier import Classifier, encode_labels
 from mlalgos.estimator import Model
-from mlalgos.features import centre
 from mlalgos.least_squares import normal_matrix
 from mlalgos.linear import largest_stable_rate
 from mlalgos.optimizers import Loop, Map, bfgs, conjugate_gradient, gradient_descent, lbfgs, newton
 from mlalgos.steps import History, Step, record
+from mlalgos.stochastic import Rows, in_blocks
 
 SEARCHES: dict[str, Loop] = {"cg": conjugate_gradient, "bfgs": bfgs, "lbfgs": lbfgs}
 MAX_CURVATURE_SIZE = 1000  # with more parameters than this, only the diagonal of the matrix is used
+BLOCK = 100_000  # numbers of X at a time, which then stay in the processor's cache
 
 
 @np.errstate(over="ignore")  # 1 / ∞ is the right answer, 0
@@ -78,8 +79,29 @@ def curvature(theta: Vector, X: Matrix, lam: float = 0.0) -> Matrix:
     """One classifier's ∂²J/∂θⱼ∂θₖ = 1/m Σ h (1 − h) xⱼ xₖ, plus λ/m where j = k > 0."""
     if not theta.any():  # every h is ½
         return normal_matrix(X, 4 * lam) / (4 * len(X))
-    h = sigmoid(-np.abs(X @ theta))  # or 1 − h, whichever is smaller and so keeps its digits
-    return normal_matrix(X * np.sqrt(h * (1 - h))[:, None], lam) / len(X)
+    H, size = normal_matrix(X[:0], lam), block_rows(X)
+    for first in range(0, len(X), size):
+        some = X[first : first + size]
+        h = sigmoid(-np.abs(some @ theta))  # or 1 − h, whichever is smaller and so keeps its digits
+        weighted = some * np.sqrt(h * (1 - h))[:, None]
+        H += weighted.T @ weighted
+    return H / len(X)
+
+
+def block_rows(X: Matrix) -> int:
+    """How many examples to take at a time."""
+    return max(BLOCK // X.shape[1], 2000)
+
+
+def centred_design(X: Matrix) -> tuple[Matrix, Vector]:
+    """[1, X − μ] and μ. Each column is stored in one piece, which suits the formulas."""
+    design, size = np.empty((len(X), X.shape[1] + 1), order="F"), block_rows(X)
+    design[:, 0], features = 1, design[:, 1:]
+    for first in range(0, len(X), size):  # measuring from the first row makes a constant column exactly 0
+        features[first : first + size] = X[first : first + size] - X[0]
+    mean_offset = design[:, 0] @ features / len(X)
+    features -= mean_offset
+    return design, X[0] + mean_offset
 
 
 def one_vs_all(y: NDArray[np.intp], K: int) -> Matrix:
@@ -141,12 +163,11 @@ class LogisticRegression(Model, Classifier):
         targets = codes.astype(float) if len(self.classes_) == 2 else one_vs_all(codes, len(self.classes_))
 
         # Newton's method measures each feature from its mean. That changes only θ₀, which λ leaves alone.
-        centred, mu = centre(X)
-        spread = np.sqrt((np.einsum("ij,ij->j", centred, centred) + self.lam) / len(X))
-        s = np.append(1, np.where(spread > 0, spread, 1))
-        design = np.empty((len(X), len(s)), order="F")
-        design[:, 0] = 1
-        design[:, 1:], origin = (centred, mu) if self.solver == "newton" else (X, 0 * mu)
+        design, mu = centred_design(X)
+        spread = np.sqrt((np.vecdot(design.T[1:], design.T[1:]) + self.lam) / len(X))
+        s, origin = np.concatenate([[1], np.where(spread > 0, spread, 1)]), mu
+        if self.solver != "newton":
+            design[:, 1:], origin = X, 0 * mu
 
         history = record(self._loop(design, targets, s), self.n_steps, is_level(mu - origin, s[1:], self.tol))
         theta, slopes = (a.reshape(len(a), *targets.shape[:-1], -1) for a in (history.theta, history.gradient))
@@ -164,10 +185,12 @@ class LogisticRegression(Model, Classifier):
         shape = (*y.shape[:-1], X.shape[1])
         start = np.zeros(shape).ravel()
 
-        def objective(theta: Vector) -> tuple[float, Vector]:
-            J, slopes = cost_and_gradient(theta.reshape(shape), X, y, self.lam)
+        def objective_on(theta: Vector, rows: Rows) -> tuple[float, Vector]:
+            some = X[rows]
+            J, slopes = cost_and_gradient(theta.reshape(shape), some, y[..., rows], self.lam * len(some) / len(X))
             return J, slopes.ravel()
 
+        objective = in_blocks(objective_on, len(X), block_rows(X))
         if self.solver in SEARCHES:
             return SEARCHES[self.solver](objective, start)
         if self.solver == "gd":
@@ -193,7 +216,7 @@ class LogisticRegression(Model, Classifier):
 
 def is_level(mu: Vector, s: Vector, tol: float) -> Callable[[Step], bool]:
     """A test that the gradient, as it would be on the features (x − μ) / s, is shorter than tol."""
-    mu, s = np.append(0, mu), np.append(1, s)
+    mu, s = np.concatenate([[0], mu]), np.concatenate([[1], s])
 
     def settled(step: Step) -> bool:
         slopes = step.gradient.reshape(-1, len(s))

@@ -101,7 +101,7 @@ def far_scene(trial: Trial[Comparison]) -> Scene:
                 for straight, curved in zip(r.line.theta[:filmed], r.logistic.theta, strict=False)
             ]
         ),
-        film=Film(f"Out to {number(r.far[r.chosen], 3)}: step", np.arange(filmed)),
+        film=Film("Distance", DISTANCES[:filmed]),
         note=f"{in_units('x', data.features[0], r.origin, r.unit)}. Distance is in widths of the data, beyond the "
         f"last example with y = 1. Logistic regression has λ = {LAM}.",
     )
@@ -282,7 +282,12 @@ LESSON = SlowLesson(
     ],
     maths=maths,
     slip="Despite its name, logistic regression is a classifier. Its h is the probability of a class, not an amount.",
-    code=lambda t: [sigmoid, log_cost, cost_from, gradient_from, *[squared_under_sigmoid] * (t["view"] == "cost")],
+    code=lambda t: [
+        sigmoid,
+        log_cost,
+        cost_from,
+        *([gradient_from, squared_under_sigmoid] if t["view"] == "cost" else [line_rule, logistic_rule]),
+    ],
     numbers=numbers,
     table=table,
 )

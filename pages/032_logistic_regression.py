@@ -52,7 +52,7 @@ def train(data: pd.DataFrame, degree: int, lam: float, solver: str, alpha: float
     model = LogisticRegression(lam=lam, solver=solver, learning_rate=alpha, n_steps=MAX_STEPS, tol=tol)
     model.fit(scaler.transform(terms), y)
     theta = unscaled(model.history_.theta, scaler.mean_, scaler.scale_)
-    handy = origin + unit * np.round((X.mean(axis=0) + X.std(axis=0) / 3 - origin) / unit, 1)
+    handy = origin + unit * np.round((X.mean(axis=0) + X.std(axis=0) / 2 - origin) / unit, 1)
     return Fit(model, theta, powers, origin, unit, X, y, handy)
 
 
@@ -95,10 +95,12 @@ def scene(trial: Trial[Fit]) -> Scene:
 def working(trial: Trial[Fit], theta: Matrix, z: Vector) -> Fill:
     r = trial.result
     names, x = term_names(r.powers.terms_), (r.probe - r.origin) / r.unit
+    shown = names if len(names) <= 5 else names[:4]
+    terms = "".join(f" + {{theta{j}}} {name}" for j, name in enumerate(shown, 1)) + " + …" * (shown != names)
     return Fill(
-        f"θᵀx = {{terms}}\nAt the ring, x₁ = {number(x[0])} and x₂ = {number(x[1])}, so θᵀx = {{z}}\n"
+        f"θᵀx = {{theta0}}{terms}\nAt the ring, x₁ = {number(x[0])} and x₂ = {number(x[1])}, so θᵀx = {{z}}\n"
         "h = g({z}) = {h}" + "\nθ has a length of {length}" * (trial["lam"] == 0),
-        terms=Each([weighted_sum(row[:7], names[:6], 5 if len(names) <= 5 else 4) for row in theta]),
+        **{f"theta{j}": Each(theta[:, j]) for j in range(len(shown) + 1)},
         z=Each(z),
         h=Each(sigmoid(z)),
         length=Each([number(length, 3) for length in np.linalg.norm(theta, axis=1)]),

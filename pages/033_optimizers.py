@@ -48,7 +48,8 @@ def set_up(data: pd.DataFrame, scaling: str, lam: float, start: tuple[float, ...
     best = LogisticRegression(lam=lam).fit(X[:, 1:], y)
 
     problem, goal = {"X": X, "y": y, "lam": lam}, best.cost_ + FINISH
-    theta = np.append(start or (0.0, 0.0), np.zeros(X.shape[1] - 2))
+    reach = 100 + 3 * np.abs(best.theta_).max()  # much further out, a step is lost in θ's round-off
+    theta = np.append(np.clip(start or (0.0, 0.0), -reach, reach), np.zeros(X.shape[1] - 2))
     H = curvature(best.theta_, X, lam)
     rates = rates_to_try(H)
     alpha = best_rate(partial(costs, **problem), partial(gradient, **problem), theta, rates, goal, BUDGET)

@@ -13,7 +13,7 @@ from dashboard.charts.network_training import boundary_panel, costs_panel, maps_
 from dashboard.lesson import Experiment, Formula, Settings, Trial, Verdict, log_steps
 from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.noisy import NoisyClasses
-from dashboard.stage import Each, Film, Scene
+from dashboard.stage import Each, Fill, Film, Scene
 from dashboard.text import count, number, percent, tex, tex_matrix
 from dashboard.widgets.compact import Duration, Layers, Menu, NumberMenu, Several
 from mlalgos import Scaler, backprop
@@ -46,8 +46,9 @@ class Training:
     def prepare(self, points: Matrix) -> Matrix:
         return inputs_from(self.scaler.transform(points), self.inputs)
 
-    def updates(self, frame: int) -> int:
-        return int(self.net.steps[frame]) * ceil(np.sum(~self.test) / self.batch)
+    @property
+    def updates(self) -> np.ndarray:
+        return self.net.steps * ceil(np.sum(~self.test) / self.batch)
 
 
 def batches(m: float, batch: str) -> int:
@@ -84,7 +85,7 @@ def train(
         seed=start,
         watch=lambda t, J: report(t / n_steps, f"Training: epoch {t:,} of {n_steps:,}"),
     ).fit(inputs_from(scaler.transform(X[~test]), inputs), y[~test])
-    net, divergence = Replay.of(model, 28 if sum(hidden) <= 12 else 16), model.advice_ * (model.status_ == "diverged")
+    net, divergence = Replay.of(model, 24 if sum(hidden) <= 12 else 14), model.advice_ * (model.status_ == "diverged")
     r = Training(net, model.history_.cost, divergence, scaler, inputs, test, size)
     for name, rows in [("training", ~test), ("test", test)]:
         if rows.any():
@@ -121,23 +122,21 @@ def scene(trial: Trial[Training]) -> Scene:
         ],
         f"After {count(epochs[-1], 'epoch')} it {verdict}: {advice}",
         tone="good" if verdict == "fits" else "warn",
-        working=Each([working(r, frame) for frame in range(len(epochs))]),
+        working=working(r),
         film=Film("Epoch", epochs, seconds=4),
         note=f"Hollow points are the test set. {KEY} A map is blue where its unit is high. Both features are "
         "standardised.",
     )
 
 
-def working(r: Training, frame: int) -> str:
-    weights, held_out = sum(T[0].size for T in r.net.Theta), np.count_nonzero(r.test)
-    sizes = {"training": len(r.test) - held_out, "test": held_out}
-    updates = f"{count(r.updates(frame), 'update')} to {weights} weights, in batches of {r.batch}"
-    lines = [
-        f"{name.capitalize()}: cost {number(r.cost[name][frame], 3)}, and {round(share[frame] * sizes[name])} of "
-        f"{sizes[name]} right ({percent(share[frame])})"
-        for name, share in r.accuracy.items()
-    ]
-    return "\n".join([f"Epoch {r.net.steps[frame]:,}: {updates}", *lines])
+def working(r: Training) -> Fill:
+    weights, sizes = sum(T[0].size for T in r.net.Theta), {"training": np.sum(~r.test), "test": np.sum(r.test)}
+    lines = [f"Updates so far: {{updates}}, each to {weights} weights from {count(r.batch, 'example')}"]
+    values = {"updates": Each(r.updates)}
+    for name, share in r.accuracy.items():
+        lines.append(f"{name.capitalize()} set: cost {{{name}}}, and {{{name}_right}} of {sizes[name]:,} right")
+        values |= {name: Each(r.cost[name]), f"{name}_right": Each(np.round(share * sizes[name]))}
+    return Fill("\n".join(lines), **values)
 
 
 def diagnosis(trial: Trial[Training]) -> tuple[str, str]:
@@ -157,10 +156,8 @@ def diagnosis(trial: Trial[Training]) -> tuple[str, str]:
     late, test = J[len(J) * 3 // 4 :], r.cost["test"]
     if test[-1] > max(1.2 * test.min(), r.cost["training"][-1] + 0.2) and r.accuracy["training"][-1] > 0.8:
         best = f"{number(test.min(), 2)} at epoch {r.net.steps[test.argmin()]:,}"
-        return (
-            "over-fits",
-            f"{right} The test cost was {best}, and is now {number(test[-1], 2)}. Raise λ, or use fewer units.",
-        )
+        cure = "Raise λ" + ", or use fewer units" * bool(trial["hidden"])
+        return "over-fits", f"{right} The test cost was {best}, and is now {number(test[-1], 2)}. {cure}."
     guess = np.bincount(trial.data.table.iloc[~r.test, 2].astype(int)).max() / np.sum(~r.test)
     noise = 0 if trial["data"] == "draw" else trial["noise"] / 100
     fair = guess + max(0.05, (1 - noise - guess) / 2)  # half-way from guessing to the best that the noise allows
@@ -175,9 +172,10 @@ def diagnosis(trial: Trial[Training]) -> tuple[str, str]:
         )
         return "fits", f"{right} {how}"
     if np.diff(late).max(initial=0) > 0.15 * late.min():
-        return "has not settled", f"{right} J still jumps about. Lower α, or use larger batches."
-    crawling = trial["alpha"] * r.updates(-1) < CRAWL[trial["solver"]] and late[-1] < late[0]
-    if len(late) < 5 or late[-1] < 0.95 * late[0] or crawling:
+        larger = ", or use larger batches" * (trial["batch"] != "all")
+        return "has not settled", f"{right} J still jumps about. Lower α{larger}."
+    crawling = trial["alpha"] * r.updates[-1] < CRAWL[trial["solver"]]
+    if late[-1] < (1 if len(late) < 5 or crawling else 0.95) * late[0]:
         return "is still learning", f"{right} J is still falling, so train for longer or raise α."
     if trial["lam"] and np.abs(r.net.weights()[-1][:, 1:]).max() < 0.1:
         return "under-fits", f"{right} The penalty holds the weights near 0. Lower λ."

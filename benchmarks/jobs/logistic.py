@@ -6,8 +6,14 @@ import pandas as pd
 from sklearn import linear_model
 from sklearn.multiclass import OneVsRestClassifier
 
+from benchmarks.timing import LESSON, SWEEP, TENFOLD, UPLOAD, Job
+from mlalgos import LogisticRegression, PolynomialFeatures, Scaler
 from mlalgos.features import with_ones
-from mlalgos.logistic import LogisticRegression, cost, one_vs_all
+from mlalgos.logistic import cost, one_vs_all
+from mlalgos.logistic_paths import along_lambda
+
+NEWTON, BOTH = ["newton-cholesky"], ["newton-cholesky", "lbfgs"]
+LAMBDAS = np.geomspace(1000, 1e-3, 13)
 
 
 def bundled(name):
@@ -15,17 +21,21 @@ def bundled(name):
     return table.iloc[:, :-1].to_numpy(float), pd.factorize(table.iloc[:, -1], sort=True)[0]
 
 
-def tables():
+def tables(size):
     """With each, the solvers of scikit-learn that reach the optimum on it and might be quickest."""
-    X, y = bundled("tumours")
-    yield "logistic", "tumours, 300 × 2", X[:300, :2], y[:300], ["newton-cholesky", "lbfgs"]
-    yield "logistic", "tumours, 569 × 30", X, y, ["newton-cholesky"]
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(50_000, 30)) + rng.normal(size=(50_000, 1))
-    y = (X @ rng.normal(size=30) / 2 + rng.logistic(size=50_000) > 0).astype(int)
-    yield "logistic, scaled", "50,000 × 30", X, y, ["newton-cholesky", "lbfgs"]
-    yield "logistic, unscaled", "50,000 × 30", (X + 3) * 10.0 ** rng.uniform(-1, 2, 30), y, ["newton-cholesky"]
-    yield "one-vs-all", "digits, 1,797 × 64", *bundled("digits"), ["newton-cholesky"]
+    if size == LESSON:
+        X, y = bundled("tumours")
+        yield "logistic", "tumours, 300 × 2", X[:300, :2], y[:300], BOTH
+        yield "logistic", "tumours, 569 × 30", X, y, NEWTON
+        yield "one-vs-all", "wines, 178 × 13", *bundled("wines"), NEWTON
+        return
+    rng, m = np.random.default_rng(0), {UPLOAD: 50_000, TENFOLD: 500_000}[size]
+    X = rng.normal(size=(m, 30)) + rng.normal(size=(m, 1))
+    y = (X @ rng.normal(size=30) / 2 + rng.logistic(size=m) > 0).astype(int)
+    yield "logistic, scaled", f"{m:,} × 30", X, y, BOTH
+    yield "logistic, unscaled", f"{m:,} × 30", (X + 3) * 10.0 ** rng.uniform(-1, 2, 30), y, NEWTON
+    if size == UPLOAD:
+        yield "one-vs-all", "digits, 1,797 × 64", *bundled("digits"), NEWTON
 
 
 def as_low(X, y, ours, theirs):
@@ -35,8 +45,26 @@ def as_low(X, y, ours, theirs):
     return J * (1 - 1e-4) <= ours.cost_ <= J * (1 + 1e-9)
 
 
-def jobs():
-    for name, size, X, y, solvers in tables():
+def their_path(X, y):
+    """Each fit starts from the last, as ours do."""
+    model = linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-6, warm_start=True)
+    return [np.append(model.set_params(C=1 / lam).fit(X, y).intercept_, model.coef_) for lam in LAMBDAS]
+
+
+def path_as_low(X, y, ours, theirs):
+    J = partial(cost, X=with_ones(X), y=y)
+    return all(J(a, lam=lam) <= J(b, lam=lam) * (1 + 1e-8) for a, b, lam in zip(ours, theirs, LAMBDAS, strict=True))
+
+
+def jobs(size):
+    for name, data, X, y, solvers in tables(size):
         peers = [linear_model.LogisticRegression(solver=solver, tol=1e-5) for solver in solvers]
         fits = [partial((OneVsRestClassifier(peer) if y.max() > 1 else peer).fit, X, y) for peer in peers]
-        yield name, size, partial(LogisticRegression().fit, X, y), fits, partial(as_low, X, y)
+        yield Job(name, size, data, partial(LogisticRegression().fit, X, y), fits, partial(as_low, X, y))
+    if size != TENFOLD:
+        _, data, X, y, _ = next(tables(size))
+        if size == LESSON:
+            X, data = PolynomialFeatures(degree=4).fit_transform(Scaler().fit_transform(X)), f"{data}, to degree 4"
+        ours = partial(along_lambda, with_ones(X), y.astype(float), LAMBDAS)
+        theirs, same = [partial(their_path, X, y)], partial(path_as_low, X, y)
+        yield Job(f"logistic at {len(LAMBDAS)} values of λ", size, data, ours, theirs, same, SWEEP)

@@ -22,7 +22,7 @@ def curve_panel(data: Sample, spare: Matrix, scores: Callable[[Matrix], Matrix])
     grid = np.linspace(*data_limits(data)[0], 160)
     curves = scores(grid[:, None])
     over = [
-        dots(spare[:, 0], spare[:, 1], faint(VALIDATION, 0.35), size=5, hoverinfo="skip"),
+        dots(spare[:, 0], spare[:, 1], faint(VALIDATION, 0.3), size=4, hoverinfo="skip"),
         line(grid, curves[0], ERROR, "smallest λ", width=1.5, dash="dot"),
         line(grid, Each(curves), MODEL, "h(x)", width=3),
     ]
@@ -50,7 +50,7 @@ def theta_panel(theta: Matrix, names: Sequence[str]) -> Panel:
     def height(values: Matrix) -> Matrix:
         return np.arcsinh(3 * values / decades[0])
 
-    places, every = np.arange(theta.shape[1]), 1 if len(names) <= 9 else 1 + len(names) // 5
+    places, every = np.arange(theta.shape[1]), 1 if len(names) <= 9 else 1 + len(names) // 4
     look: Spec = {"customdata": Each(theta), "hovertemplate": "%{customdata:.4g}<extra></extra>"}
     labels: Spec = {"tickvals": places[::every], "ticktext": ["θ₀", *names][::every], "tickangle": 0}
     reach = 1.03 * float(height(decades)[-1])

@@ -35,13 +35,13 @@ def filmed_rows(lap: Lap, moments: NDArray[np.int_]) -> NDArray[np.int_]:
 
 
 def standings(laps: Mapping[str, Lap], moments: NDArray[np.int_], lowest: float) -> Fill:
-    """A line for each optimiser, frame by frame."""
+    """How far each optimiser's J is above the lowest, frame by frame."""
     lines = {}
     for key, lap in laps.items():
         rows, name = filmed_rows(lap, moments), LOOKS[key].name
         now = {"t": Each(rows), "gap": Each(np.maximum(lap.cost[rows] - lowest, 0))}
-        end = Each([""] * (len(rows) - 1) + [" (finished)" * lap.finished])
-        lines[key] = Each([Fill(f"{name}, step {{t}}: {{gap}} to go{{end}}", **now, end=end)])
+        end = Each([""] * (len(rows) - 1) + [", finished" * lap.finished])
+        lines[key] = Each([Fill(f"{name}: lowest J + {{gap}} at step {{t}}{{end}}", **now, end=end)])
     return Fill("\n".join(f"{{{key}}}" for key in laps), **lines)
 
 

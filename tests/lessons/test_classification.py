@@ -212,6 +212,12 @@ def test_a_descent_that_does_not_finish_the_race_says_why(changes, words):
     assert words in scene_of("optimizers", **changes).outcome
 
 
+def test_a_start_that_is_absurdly_far_out_is_brought_within_reach():
+    r = trial_of("optimizers", start=(1e30, -1e30)).result
+    assert np.abs(r.start).max() < 200
+    assert all(r.laps[key].finished for key in ("cg", "bfgs", "lbfgs"))
+
+
 def test_reluctant_classifiers_are_mentioned_only_if_there_are_any():
     assert "reluctant" in scene_of("one_vs_all").outcome
     assert "reluctant" not in scene_of("one_vs_all", data="tumours").outcome

@@ -143,6 +143,12 @@ def test_the_outcome_names_what_happened(changes, words):
     assert words in at_frame(scene_of("network_playground", **changes).outcome, 0)
 
 
+def test_the_advice_names_only_what_can_be_changed():
+    outcome = scene_of("network_playground", data="spiral", alpha=3, epochs=200).outcome
+    assert "has not settled" in outcome
+    assert "batches" not in outcome
+
+
 RARE = [(-i - 1, (i % 7 + 1, i // 7 + 1, int(i in (17, 24)))) for i in range(42)]
 
 
