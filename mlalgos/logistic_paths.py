@@ -30,7 +30,8 @@ def refit(theta: Vector, X: Matrix, y: Vector, lam: float) -> Vector:
 
 def along_lambda(X: Matrix, y: Vector, lams: Sequence[float]) -> Matrix:
     """A row of θ for each λ. The largest goes first, since its θ is nearest to 0."""
-    theta, found = np.zeros(X.shape[1]), {}
+    theta: Vector = np.zeros(X.shape[1])
+    found = {}
     for lam in sorted(lams, reverse=True):
         found[lam] = theta = refit(theta, X, y, lam)
     return np.array([found[lam] for lam in lams])

@@ -26,7 +26,7 @@ def line_rule(x: Vector, y: Vector, places: Vector) -> Rule:
 
 def logistic_rule(x: Vector, y: Vector, places: Vector, lam: float) -> Rule:
     """Logistic regression, read as y = 1 wherever θᵀx is at least 0."""
-    theta = [np.zeros(2)]
+    theta: list[Vector] = [np.zeros(2)]
     for place in places:
         theta.append(refit(theta[-1], with_ones(np.append(x, place)), np.append(y, 1), lam))
     return cut_at(0, np.array(theta[1:]), x, y)

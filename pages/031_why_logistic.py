@@ -1,5 +1,6 @@
 """Lesson 3.1: why classification needs its own hypothesis and its own cost."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -204,6 +205,12 @@ def far_maths(r: Comparison) -> list[Formula]:
     ]
 
 
+def code(trial: Trial[Comparison]) -> list[Callable[..., object]]:
+    if trial["view"] == "far":
+        return [sigmoid, log_cost, cost_from, line_rule, logistic_rule]
+    return [sigmoid, log_cost, cost_from, gradient_from, squared_under_sigmoid]
+
+
 def table(trial: Trial[Comparison]) -> pd.DataFrame:
     r = trial.result
     if trial["view"] == "cost":
@@ -217,7 +224,7 @@ def table(trial: Trial[Comparison]) -> pd.DataFrame:
 def judge_far(trial: Trial[Comparison]) -> Verdict:
     r, k = trial.result, trial.result.chosen
     rules, nudge = (r.line, r.logistic), 0.05 * np.ptp(trial.data.table.iloc[:, 0])
-    moved = [not np.isclose(*r.boundary(rule)[[0, k]], rtol=0, atol=nudge) for rule in rules]
+    moved = [not np.isclose(at[0], at[k], rtol=0, atol=nudge) for at in map(r.boundary, rules)]
     answer = [["Neither", "Only logistic regression's"], ["Only the line's", "Both"]][moved[0]][moved[1]]
     return Verdict(answer, shifts(r, k))
 
@@ -282,12 +289,7 @@ LESSON = SlowLesson(
     ],
     maths=maths,
     slip="Despite its name, logistic regression is a classifier. Its h is the probability of a class, not an amount.",
-    code=lambda t: [
-        sigmoid,
-        log_cost,
-        cost_from,
-        *([gradient_from, squared_under_sigmoid] if t["view"] == "cost" else [line_rule, logistic_rule]),
-    ],
+    code=code,
     numbers=numbers,
     table=table,
 )

@@ -233,10 +233,11 @@ LESSON = Lesson(
     maths=maths,
     slip="The penalty starts at θ₁. Penalising θ₀ too would only drag θᵀx towards 0 everywhere, which makes "
     "nothing smoother.",
-    code=lambda t: {
-        "linear": [linear.cost, linear.penalty, paths.along_lambda],
-        "logistic": [logistic.cost_from, logistic.gradient_from, logistic_paths.along_lambda, logistic_paths.refit],
-    }[t["task"]],
+    code=lambda t: (
+        [linear.cost, linear.penalty, paths.along_lambda]
+        if t["task"] == "linear"
+        else [logistic.cost_from, logistic.gradient_from, logistic_paths.along_lambda, logistic_paths.refit]
+    ),
     numbers=numbers,
     table=table,
 )

@@ -112,16 +112,17 @@ def region_shading(plane: Plane, predicted: Any, classes: int) -> Spec:
 def level_line(plane: Plane, values: Any, level: float = 0.0, colour: str = INK, name: str = "", **style: Any) -> Spec:
     """Where the values cross a level, such as the boundary θᵀx = 0."""
 
-    def trace_out(z: Matrix) -> Matrix:
+    def trace_out(z: Any) -> Matrix:
         found = SerialContourGenerator(x_grid, y_grid, z, ~np.isfinite(z), **TRACING).lines(level)[0][0]
         return np.full((2, 2), np.nan) if found is None else np.asarray(found).T
 
-    image, (x_grid, y_grid) = plane.image(values), np.meshgrid(*plane)
+    image = plane.image(values)
+    x_grid, y_grid = (grid.astype(float) for grid in np.meshgrid(*plane))
     if image.ndim == 2:
         x, y = trace_out(image)
         return line(x, y, colour, name, **style)
     precision = plane.precision
-    frames = [trace_out(z).astype(precision) for z in image]
+    frames: list[Matrix] = [trace_out(z).astype(precision) for z in image]
     return line(Each([x for x, _ in frames]), Each([y for _, y in frames]), colour, name, **style)
 
 
