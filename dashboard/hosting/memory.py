@@ -25,7 +25,7 @@ MEGABYTE = 2**20
 GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 M_ARENA_MAX = -8  # from malloc.h
 BUDGET_VARIABLE = "MLALGOS_MEMORY_MB"
-USUAL_BUDGET = 360  # enough to read the largest file that is allowed
+USUAL_BUDGET = 360  # enough to read a 50 MB table of ordinary numbers
 
 
 def share_one_heap() -> None:
@@ -135,11 +135,15 @@ class Store:
             self._entries[entry.owner, key] = entry
 
     def _make_room(self) -> None:
-        while self._entries and self.cached > min(self.budget // 6, self.budget - self.leased):
-            key = min(self._entries, key=lambda key: self._entries[key].priority)
+        room = min(self.budget // 6, self.budget - self.leased)
+        if self.cached <= room:
+            return
+        for key in sorted(self._entries, key=lambda key: self._entries[key].priority):
             if (priority := self._entries[key].priority) < inf:
                 self._clock = priority
             self._drop(key)
+            if self.cached <= 0.9 * room:  # a little extra, so that the next result need not sort them all again
+                break
 
     def _tidy(self) -> None:
         while self._ended:
