@@ -55,7 +55,7 @@ def grown(lam: float, growth: float, ratings: Any) -> Any:
 
 def bias(rows: Matrix, k: int) -> Vector:
     """The column after the features, or 0 if there is none."""
-    return rows[..., k:].sum(axis=-1)
+    return rows[..., k] if rows.shape[-1] > k else np.zeros(rows.shape[:-1])
 
 
 def inputs(rows: Matrix, k: int) -> Matrix:
@@ -144,10 +144,11 @@ class Turn:
         sizes = np.ceil(np.log(np.maximum(counts, 1)) / np.log(1.3))
         sizes *= len(lam) * counts.max() > BATCH  # a small table is one stack
         self.stacks = []
-        for size in np.unique(sizes):
+        for size in set(sizes.tolist()):
             alike = np.flatnonzero(sizes == size)
             place = np.arange(max(counts[alike].max(), 1))
-            for rows in np.array_split(alike, min(len(alike), 1 + len(alike) * len(place) // BATCH)):
+            most = max(BATCH // len(place), 1)
+            for rows in (alike[first : first + most] for first in range(0, len(alike), most)):
                 ratings = np.where(place < counts[rows, None], firsts[rows, None] + place, -1)
                 self.stacks.append((rows, other[ratings], y[ratings]))
 
@@ -172,7 +173,7 @@ def by_turns(X: Matrix, Theta: Matrix, p: Problem) -> Iterator[Step]:
     """Given X, find the best Θ. Given Θ, find the best X. Neither turn can raise J, and neither needs ∇J."""
     users, items = p.turns
     while True:
-        yield Step(np.append(X, Theta), cost(X, Theta, p), gradient=np.empty(0))
+        yield Step(np.concatenate([X, Theta]).ravel(), cost(X, Theta, p), gradient=np.empty(0))
         Theta = users.best(X)
-        yield Step(np.append(X, Theta), cost(X, Theta, p), gradient=np.empty(0))
+        yield Step(np.concatenate([X, Theta]).ravel(), cost(X, Theta, p), gradient=np.empty(0))
         X = items.best(Theta)

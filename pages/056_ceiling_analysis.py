@@ -104,7 +104,7 @@ def scene(trial: Trial[Ceiling]) -> Scene:
         ]
         note = f"Dotted words are misread. One character is worth about {number(100 / m.tallies[0].true, 1)} points."
         if trial["weak"] != "none":
-            note += f" The {STAGES[trial['weak']]} network has lost {DAMAGE:.0%} of its first hidden layer."
+            note += f" A network in the weakened stage has lost {DAMAGE:.0%} of its first hidden layer."
     return Scene(
         [*panels, gains_panel(r.names, r.scores)],
         outcome(r),

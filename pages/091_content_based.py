@@ -67,13 +67,13 @@ def outcome(r: Fit, frame: int) -> str:
     if not rated:
         return f"User {user} has rated nothing, so has no regression. They get the mean of all ratings, {number(h, 3)}."
     given = "" if np.isnan(y[r.i]) else f", where they gave {y[r.i]:.0f}"
-    sentence = f"From user {user}'s {count(rated, 'rating')}, their regression predicts {number(round(h, 1))} stars"
+    sentence = f"From user {user}'s {count(rated, 'rating')}, their regression predicts {count(round(h, 1), 'star')}"
     sentence += f" for {FILMS[r.i]}{given}."
     if not -0.05 < h < 5.05:
         return f"{sentence} That is off the scale, so a recommender would show {min(max(h, 0), 5):.0f}."
     if np.ptp(r.H[frame, :, r.j]) < 0.5 < np.nanmax(y) - np.nanmin(y):
         return f"{sentence} λ is so large that every film gets about their mean. Try a smaller λ."
-    return f"{sentence} The {len(USERS)} users' regressions fill {count(np.isnan(r.Y).sum(), 'gap')} in the table."
+    return f"{sentence} A regression for each user fills the table's {count(np.isnan(r.Y).sum(), 'gap')}."
 
 
 def working(r: Fit, frame: int) -> str:

@@ -23,6 +23,7 @@ from mlalgos.vision.images import Pyramid
 from mlalgos.vision.networks import trained
 from mlalgos.vision.regions import Labels, components, expand
 
+SIZES = [12, 14, 18, 22, 28, 36, 44, 56, 72, 96]
 STRIDES = [1, 2, 3, 4, 6, 8]
 FRAMES, MOST_DRAWN = 40, 100
 
@@ -39,7 +40,7 @@ class Search:
 
 def prepare(data: np.ndarray, size: int) -> ScoreMap:
     if min(data.shape[:2]) < 2 * size:
-        raise InputError("The window is larger than the picture. Choose a smaller window, or a larger picture.")
+        raise InputError("The picture is too small for this window. Look for smaller text, or use a larger picture.")
     return scan(Pyramid(data), size, trained().detector)
 
 
@@ -53,7 +54,7 @@ def run(finest: ScoreMap, stride: int, threshold: float, reach: int) -> Search:
 
 
 def numbers(r: Search) -> dict[str, float]:
-    met = {f"share of the text that stride {k} lands on": share for k, share in zip(STRIDES, r.met, strict=True)}
+    met = {f"share of the patches that stride {k} lands on": share for k, share in zip(STRIDES, r.met, strict=True)}
     return {"windows": r.labels.size, "highest h": float(r.found.scores.max()), "boxes": len(r.boxes), **met}
 
 
@@ -85,14 +86,14 @@ def scene(trial: Trial[Search]) -> Scene:
                 f"The window at ({x * spacing:.0f}, {y * spacing:.0f}) scores h = {scores[y, x]:.3f}, so it is "
                 f"{'text' if scores[y, x] >= threshold else 'not text'}.\n"
                 f"{wide} across × {tall} down = {count(scores.size, 'window')}\n"
-                f"{passed:,} reach {number(threshold)} → {np.count_nonzero(r.labels):,} once expanded → "
+                f"{passed:,} with h ≥ {number(threshold)} → {np.count_nonzero(r.labels):,} once expanded → "
                 f"{count(len(r.boxes), 'component')}"
                 for x, y in spots
             ]
         ),
-        film=Film("Window", np.append(rows * wide + spots[:-1, 0], scores.size), seconds=8),
-        note=f"The window is {COLUMNS} × {ROWS} cells of {number(r.cell, 2)} pixels. “Text landed on” is the share of "
-        "stride 1's patches, by size, that a stride meets, averaged over where it might start."
+        film=Film("Window", np.append(rows * wide + spots[:-1, 0] + 1, scores.size), seconds=8),
+        note=f"The window is {COLUMNS} × {ROWS} cells of {number(r.cell, 2)} pixels. A patch is a group of high "
+        "scores at stride 1. The chart weighs patches by size, and averages over where a stride might start."
         + f" The {MOST_DRAWN} largest boxes are drawn."
         * (len(r.boxes) > MOST_DRAWN),
     )
@@ -100,33 +101,33 @@ def scene(trial: Trial[Search]) -> Scene:
 
 def outcome(trial: Trial[Search]) -> str:
     r = trial.result
-    result = f"{count(r.labels.size, 'window')} give {count(len(r.boxes), 'box', 'boxes')}. {coverage(trial)}"
+    result = f"It finds {count(len(r.boxes), 'box', 'boxes')} in {count(r.labels.size, 'window')}. {coverage(trial)}"
     if not r.met[0]:
         return result
-    if (met := r.met[STRIDES.index(trial["stride"])]) < 0.9:
-        return f"{result} This stride saves work, but on average it steps over {percent(1 - met)} of the text."
-    return f"{result} Stride {STRIDES[-1]} takes {r.windows[-1]:,} windows, but misses {percent(1 - r.met[-1])}."
+    if (met := r.met[STRIDES.index(trial["stride"])]) < 0.9 or trial["stride"] == STRIDES[-1]:
+        return f"{result} This stride saves work, but on average it steps over {percent(1 - met)} of the patches."
+    return f"{result} Stride {STRIDES[-1]} is quicker, but steps over {percent(1 - r.met[-1])} of the patches."
 
 
 def coverage(trial: Trial[Search]) -> str:
+    size = trial["size"]
     if not isinstance(trial.data, Signboard):
-        return f"This window fits capitals about {trial['size']} pixels tall: other text needs another size."
+        return f"This window fits capitals about {size} pixels tall. Other text needs another size."
     if not (truth := trial.data.truth):
         return "There is no sign in the picture: type some text under Data."
-    missed = missed_heights(trial)
-    misfits = [height for height in missed if not 0.75 < height / trial["size"] < 1.33]
-    advice = f": capitals {misfits[0]:.0f} pixels tall need another size of window" if misfits else ""
-    return f"It finds {len(truth) - len(missed)} of the {count(len(truth), 'line')}{advice}."
+    if not (missed := missed_heights(trial)):
+        return "Every line of text is covered."
+    result = f"It misses {len(missed)} of {count(len(truth), 'line')}"
+    if not (misfits := [height for height in missed if not 0.75 < height / size < 1.33]):
+        return f"{result}."
+    need = "a larger window" if misfits[0] > size else "a smaller window"
+    need = "a window smaller than any here" if misfits[0] < 0.75 * SIZES[0] else need
+    return f"{result}: capitals {misfits[0]:.0f} pixels tall need {need}."
 
 
 def missed_heights(trial: Trial[Search]) -> list[float]:
     """The heights of the painted lines that are less than half inside boxes."""
-    lines = [true.line for true in trial.data.truth]
-
-    def covered(target: Box) -> float:
-        return sum(target.overlap(box) * min(box.area / target.area, 1) for box in trial.result.boxes)
-
-    return [line.height for line in lines if covered(line.box) < 0.5]
+    return [true.line.height for true in trial.data.truth if true.line.box.share_in(trial.result.boxes) < 0.5]
 
 
 def maths(trial: Trial[Search]) -> list[Formula]:
@@ -178,7 +179,7 @@ def judge_misses(trial: Trial[Search]) -> Verdict:
     met = r.met[STRIDES.index(trial["stride"])]
     return Verdict(
         "It steps over much of the text" if met < 0.75 else "It finds the text just as well",
-        f"With {r.labels.size:,} windows for {r.windows[0]:,}, it lands on {percent(met)} of the text on average.",
+        f"With {r.labels.size:,} windows for {r.windows[0]:,}, it lands on {percent(met)} of the patches on average.",
     )
 
 
@@ -197,10 +198,10 @@ LESSON = SlowLesson(
     "until letters join, and box each patch. Press play to watch.",
     source=Signs(),
     controls=[
-        Slider("size", "Window fits capitals of (pixels)", 18, [12, 14, 18, 22, 28, 36, 44, 56, 72, 96]),
-        Slider("stride", "Stride, in cells", 1, STRIDES),
-        Slider("threshold", "Say text from h =", 0.5, [0.01, 0.03, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99]),
-        Slider("reach", "Expand sideways by (places)", 2, range(7)),
+        Slider("size", "Text height to look for (pixels)", 18, SIZES),
+        Slider("stride", "Stride (cells)", 1, STRIDES),
+        Slider("threshold", "Threshold", 0.5, [0.01, 0.03, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99]),
+        Slider("reach", "Sideways expansion (steps)", 2, range(7)),
     ],
     prepare=prepare,
     quick=painted,

@@ -12,6 +12,7 @@ from dashboard.lesson import Experiment, Formula, Slider, Trial, Verdict
 from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.signs import Signboard, Signs, painted
 from dashboard.stage import Each, Film, Scene
+from dashboard.stage.scene import MAX_FRAMES
 from dashboard.text import count, percent, tex
 from mlalgos.vision import Word
 from mlalgos.vision.detection import find_lines
@@ -25,7 +26,8 @@ from mlalgos.vision.segmentation import find_gaps, gap_scores
 from mlalgos.vision.spelling import spell
 
 SMALLEST = 12  # pixels: the smallest capitals that are looked for
-SHOWN, MOST_FRAMES, MOST_QUOTED = 4, 200, 160
+GOOD = 0.9  # a score
+SHOWN, MOST_QUOTED = 4, 160
 
 
 @dataclass
@@ -67,10 +69,10 @@ def shown(trial: Trial[Text]) -> tuple[int, list[Reading]]:
 
 def scene(trial: Trial[Text]) -> Scene:
     r, (before, readings) = trial.result, shown(trial)
-    frames = [(k, i) for k, reading in enumerate(readings) for i in range(len(reading.spelt))][:MOST_FRAMES]
+    frames = [(k, i) for k, reading in enumerate(readings) for i in range(len(reading.spelt))][:MAX_FRAMES]
     panels = [detection_panel(trial.data.table, r.readings, "1. Detection: lines of text", 1.45)]
     panels += [segmentation_panel(readings, frames)] if readings else []
-    right = bool(r.words) and (not isinstance(trial.data, Signboard) or marked(trial).score > 0.9)
+    right = bool(r.words) and (not isinstance(trial.data, Signboard) or marked(trial).score > GOOD)
     note = "Dotted boxes and orange letters were too doubtful to keep. Strips are shown level, and dark on light."
     if len(readings) < len(r.readings):
         note += f" Lines {before + 1} to {before + len(readings)} of {len(r.readings)} are shown."
@@ -79,7 +81,7 @@ def scene(trial: Trial[Text]) -> Scene:
         return still
     return replace(
         still,
-        panels=[*panels, recognition_panel(np.array([readings[k].characters.chances[i] for k, i in frames]))],
+        panels=[*panels, recognition_panel(readings, frames)],
         working=Each([working(readings[k], i) for k, i in frames]),
         film=Film("Character", np.arange(len(frames)) + 1, seconds=min(len(frames) / 3, 20)),
     )
@@ -107,10 +109,25 @@ def outcome(trial: Trial[Text]) -> str:
         result = "No text was found, so the later stages have nothing to read."
     if isinstance(trial.data, Signboard) and trial.data.truth:
         marks = marked(trial)
-        result += f" That is {marks.right} of the {count(marks.true, 'character')}."
-    if trial["slip"] and r.readings:
-        return f"{result} The later stages are unchanged, but they see only what the slipped boxes hold."
-    return result if r.words else f"{result} It needs level print, in capitals at least {SMALLEST} pixels tall."
+        result += f" It gets {marks.right} of {count(marks.true, 'character')} right."
+    return f"{result} {hindrance(trial)}".strip()
+
+
+def hindrance(trial: Trial[Text]) -> str:
+    """The likeliest reason for a poor reading."""
+    if trial["slip"] and trial.result.readings:
+        return "The later stages are unchanged, but they see only what the slipped boxes hold."
+    if not isinstance(trial.data, Signboard):
+        return "" if trial.result.words else "It needs sharp, level print that is not too small."
+    if not trial.data.truth:
+        return "Nothing is painted on this photo: type some letters or digits."
+    if marked(trial).score > GOOD:
+        return ""
+    if (least := min(true.line.height for true in trial.data.truth)) < 0.75 * SMALLEST:
+        return f"Some letters are only {least:.0f} pixels tall. Try shorter lines, or larger capitals under Data."
+    if abs(trial["turn"]) > 15:
+        return "Few of its training signs were tilted so far."
+    return "Its training signs were sharper than this." if trial["blur"] > 1 else ""
 
 
 def maths(trial: Trial[Text]) -> list[Formula]:
@@ -128,9 +145,10 @@ def maths(trial: Trial[Text]) -> list[Formula]:
         Formula(
             "Choosing the cuts",
             r"\max_{\text{cuts}} \; \sum_{\text{pieces}} \log c + \frac{1}{2} \sum_{\text{cuts}} \log \frac{g}{1 - g}",
-            "g is the segmenter's chance that a cut is in a gap. c is the recogniser's chance for its two likeliest "
+            "g is the segmenter's probability that a cut is in a gap. c is the recogniser's for its two likeliest "
             "characters together, as O and 0 can look the same. So a doubtful cut is made only if both halves read "
-            "well. A word's confidence is the mean of its c.",
+            "well. A piece may be passed over as a stray mark instead, with c a tenth of the probability of “none”. "
+            "A word's confidence is the mean of its c.",
         ),
     ]
     if isinstance(trial.data, Signboard) and trial.data.truth:
@@ -162,7 +180,7 @@ def judge_slip(trial: Trial[Text]) -> Verdict:
 
 def judge_nonsense(trial: Trial[Text]) -> Verdict:
     marks = marked(trial)
-    answer = "It reads them as they are" if marks.score >= 0.9 else "It cannot read them"
+    answer = "It reads them as they are" if marks.score > GOOD else "It cannot read them"
     return Verdict(answer, f"It reads “{trial.result}”: {marks.right} of the {marks.true} characters.")
 
 

@@ -168,7 +168,7 @@ def scene(trial: Trial[Result]) -> Scene:
         mixed, names = r.mixed, ["The speech, x", "The background, g b", "A new example, x + g b"]
         return Scene(
             wave_panels(dict(zip(names, [r.speech, mixed - r.speech, mixed], strict=True)), len(mixed) / RATE),
-            f"The speech has {number(10 ** (r.decibels / 10), 2)} times the power of its background. Listen: the words "
+            f"The speech's power is {number(10 ** (r.decibels / 10), 2)} × that of its background. Listen: the words "
             "are the same, so the label is too. Add the kinds of noise that real recordings will have.",
         )
     sentence, tone = outcome(trial, r)
@@ -205,7 +205,7 @@ def outcome(trial: Trial[Result], r: Study) -> tuple[str, Tone]:
         return f"{gains(r)} Distortions beat noise on {wins} of the {SEEDS} seeds.", "good"
     if r.gain("distorted") < -CLEAR:
         return f"{gains(r)} Nobody writes like that, so these copies mislead the network.", "warn"
-    return f"{gains(r)} These copies are not much like the ways in which the test digits differ.", "plain"
+    return f"{gains(r)} These copies vary too little, too much, or not as the test digits do.", "plain"
 
 
 def maths(trial: Trial[Result]) -> list[Formula]:
@@ -239,7 +239,11 @@ def maths(trial: Trial[Result]) -> list[Formula]:
         ),
         moving,
         contrast,
-        Formula("Pixel noise", noise, "Every pixel j gets its own ε. No writer differs from another in that way."),
+        Formula(
+            "Pixel noise",
+            noise,
+            "Every pixel j gets its own ε, and is then clipped. No writer differs from another in that way.",
+        ),
     ]
 
 
@@ -284,7 +288,7 @@ LESSON = SlowLesson(
         VIEW,
         Choice("distortion", "Distortion", "all", KINDS, when=viewing("digits")),
         Slider("strength", "Strength", 1.0, STRENGTHS, when=viewing("digits")),
-        Slider("amount", "Strength", 1.0, STRENGTHS, when=viewing("photo")),
+        Slider("amount", "Strength", 1.0, STRENGTHS[1:], when=viewing("photo")),
         Slider("m", "Real digits, m", 50, [10, 20, 50, 100], when=viewing("digits")),
         Seed("seed", "Seed", 0),
         Choice("background", "Background", "voice", {"voice": "Another voice", "hiss": "Hiss"}, when=viewing("sound")),

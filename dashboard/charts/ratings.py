@@ -10,7 +10,7 @@ from dashboard.stage import Each, Handle, Panel, Spec
 from dashboard.text import number
 from mlalgos.arrays import Matrix
 
-STARS = [[0, faint(FOCUS, 0.02)], [1, faint(FOCUS, 0.4)]]  # from 0 stars to 5
+STARS = [[0, faint(FOCUS, 0.02)], [1, faint(FOCUS, 0.3)]]  # from 0 stars to 5
 
 
 def tenths(value: float) -> str:
@@ -106,9 +106,9 @@ def learnt_panel(films: Sequence[str], users: Sequence[str], X: Matrix, Theta: M
     tips = Theta + 0.14 * reach * Theta / np.maximum(np.linalg.norm(Theta, axis=2, keepdims=True), 1e-9)
     traces = [
         line(Each(spokes[..., 0]), Each(spokes[..., 1]), MODEL, "User's θ", width=1.5),
-        label(Each(tips[..., 0]), Each(tips[..., 1]), list(users), MODEL, size=14),
         dots(Each(X[..., 0]), Each(X[..., 1]), DATA, "Film's x", size=17, hoverinfo="text", hovertext=list(films)),
         label(Each(X[..., 0]), Each(X[..., 1]), numbers, PAPER, size=12),
+        label(Each(tips[..., 0]), Each(tips[..., 1]), list(users), MODEL, size=14),
     ]
     layout = {
         "xaxis": axis("Learnt feature 1", (middle[0] - reach, middle[0] + reach)),

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from dashboard.charts.digits import INKED, picture
 from dashboard.charts.marks import HIDDEN, axis, bars, label, line
 from dashboard.charts.palette import BEST, ERROR, FOCUS, INK, MODEL, MUTED, faint
 from dashboard.charts.pictures import encoded, image, moving_outlines, on_photo, outlines, picture_axes, picture_panel
 from dashboard.stage import Each, Panel
-from dashboard.text import number
 from mlalgos.arrays import Matrix
 from mlalgos.vision import Box
 from mlalgos.vision.lines import Line
@@ -20,7 +20,7 @@ from mlalgos.vision.segmentation import ROWS
 
 CURVE, PITCH = 24, 104  # the height of a strip's curve, and from one strip to the next, in the strips' pixels
 NAMES = np.array([*ALPHABET, "none"])
-TOP = 5
+TOP = 3
 
 
 def bands(lines: Sequence[Line]) -> tuple[Matrix, Matrix]:
@@ -63,21 +63,36 @@ def segmentation_panel(readings: Sequence[Reading], frames: Sequence[tuple[int, 
     return Panel("2. Segmentation: peaks are gaps", traces, layout, alt=alt, width=1.25, text_height=27)
 
 
-def recognition_panel(chances: Matrix) -> Panel:
-    """For each frame, the classes that the recogniser thinks likeliest."""
+def piece(reading: Reading, i: int) -> NDArray[np.uint8]:
+    """One character's part of its strip, as ink in the middle of a blank square, at half the size."""
+    left, right = int(reading.characters.left[i]), int(reading.characters.right[i])
+    part = reading.strip[::2, max(left - 2, 0) : right + 2 : 2][:, : ROWS // 2]
+    square, start = np.zeros((ROWS // 2, ROWS // 2), np.uint8), (ROWS // 2 - part.shape[1]) // 2
+    square[:, start : start + part.shape[1]] = (part.max() - part) * (254 / max(np.ptp(part), 1))
+    return square
+
+
+def recognition_panel(readings: Sequence[Reading], frames: Sequence[tuple[int, int]]) -> Panel:
+    """For each frame, the piece, and under it the classes that the recogniser thinks likeliest."""
+    chances = np.array([readings[k].characters.chances[i] for k, i in frames])
     order = np.argsort(-chances, axis=1)[:, :TOP]
     best, rows = np.take_along_axis(chances, order, axis=1), np.arange(TOP)
     captions = [
-        [f"<b>{name}</b>   {number(p, 3)}" for name, p in zip(NAMES[k].tolist(), row.tolist(), strict=True)]
-        for k, row in zip(order, best, strict=True)
+        [f"<b>{name}</b>   {p:.3f}" for name, p in zip(names, row, strict=True)]
+        for names, row in zip(NAMES[order].tolist(), best.tolist(), strict=True)
     ]
+    pieces = np.array([piece(readings[k], i) for k, i in frames])
     traces = [
         bars(Each(best), rows, [FOCUS, *[MUTED] * (TOP - 1)], orientation="h", width=0.3, hoverinfo="skip"),
-        label(np.full(TOP, 0.01), rows - 0.38, Each(captions), where="middle right", size=15),
+        label(np.full(TOP, 0.03), rows - 0.4, Each(captions), where="middle right", size=15),
+        picture(Each(pieces), INKED, xaxis="x2", yaxis="y2", zsmooth="best"),
     ]
+    square = picture_axes(ROWS // 2, ROWS // 2)
     layout = {
         "xaxis": axis("Probability", (0, 1.04), tickvals=[0, 0.5, 1], fixedrange=True),
-        "yaxis": {**HIDDEN, "range": [TOP - 0.6, -0.75]},
+        "yaxis": {**HIDDEN, "range": [TOP - 0.6, -0.75], "domain": [0, 0.6]},
+        "xaxis2": {**square["xaxis"], "anchor": "y2"},
+        "yaxis2": {**square["yaxis"], "anchor": "x2", "scaleanchor": "x2", "domain": [0.64, 1]},
         "margin": {"l": 12, "r": 8, "t": 4, "b": 40},
     }
-    return Panel("3. Recognition", traces, layout, alt="The five likeliest classes for this piece.", width=0.6)
+    return Panel("3. Recognition", traces, layout, alt="A piece, and its three likeliest classes.", width=0.6)

@@ -48,7 +48,7 @@ def stride_panel(strides: Sequence[int], windows: Vector, met: Vector, chosen: i
         line(windows, 100 * met, MODEL),
         dots(windows, 100 * met, MODEL),
         dots(windows[[k]], 100 * met[[k]], FOCUS, size=13),
-        label(windows, 100 * met + 1, [f"{stride} " for stride in strides], where="top left"),
+        label(windows, 100 * met + 2.5, [f"{stride} " for stride in strides], where="top left"),
     ]
     ends = windows[[0, len(windows) // 2 - 1, -1]]
     ticks = {"tickvals": ends, "ticktext": [f"{n:,}" for n in ends]}

@@ -13,7 +13,6 @@ from dashboard.intake.sounds import CREDIT, bundled_sound
 from dashboard.intake.upload import Upload
 from dashboard.lesson.controls import Choice, Control
 from dashboard.lesson.definition import Settings
-from dashboard.lesson.display import plain
 from dashboard.lesson.source import packed
 from dashboard.sources import data_tab
 from dashboard.sources.digits import shuffled
@@ -46,8 +45,8 @@ class Media(Photos):
     def controls(self) -> list[Control]:
         return [*super().controls, VIEW]
 
-    def on_upload(self) -> Settings:
-        return {**super().on_upload(), "view": "photo"}
+    def afresh(self, key: str) -> Settings:
+        return {"view": "photo"}
 
     def load(self, settings: Settings, upload: Upload | None) -> Medium:
         if settings["view"] == "photo":
@@ -63,8 +62,8 @@ class Media(Photos):
     def as_code(self, data: Any) -> str:
         return packed("the photo" if "pixels" in data.table else data.summary.removesuffix("."), **data.table)
 
-    def draw(self, visit: Visit, data: Any) -> None:
-        data_tab.menu(visit, "Photo", self.names(), lambda _: {"view": "photo"})
-        data_tab.uploader(visit, self.prompt)
-        plain("A new shuffle changes the random distortions, and which digits are learnt from.", "small")
+    def draw_buttons(self, visit: Visit, data: Any) -> None:
         data_tab.reseed(visit, "New shuffle")
+
+    def notes(self, chosen: Any) -> list[str]:
+        return ["A new shuffle changes the random distortions, and which digits are learnt from."]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,7 +31,6 @@ class Signboard(Photo):
     truth: list[TrueLine]
 
 
-@lru_cache(8)
 def signboard(photo: str, text: str, letters: float, turn: float, blur: float) -> Signboard:
     name, credit = PHOTOS[photo]
     scene = typed_scene(photo, text, letters, turn, blur)
@@ -52,9 +51,9 @@ class Signs(Photos):
         return [
             super().controls[0],
             Words("text", "Text on the signs", "Fresh coffee\nOPEN 7 DAYS\nWay in", 60, 3, help=hint, when=painted),
-            Slider("letters", "Large letters, in pixels", 36, [12, 16, 20, 28, 36, 44], when=painted),
-            Slider("turn", "Tilt, in degrees", 4, [-40, -25, -12, -4, 0, 4, 12, 25, 40], when=painted),
-            Slider("blur", "Blur, in pixels", 0.5, [0.5, 1, 1.5, 2, 2.5, 3, 4], when=painted),
+            Slider("letters", "Large capitals (pixels)", 36, [12, 16, 20, 28, 36, 44], when=painted),
+            Slider("turn", "Tilt (degrees)", 4, [-40, -25, -12, -4, 0, 4, 12, 25, 40], when=painted),
+            Slider("blur", "Blur (pixels)", 0.5, [0.5, 1, 1.5, 2, 2.5, 3, 4], when=painted),
         ]
 
     def load(self, settings: Settings, upload: Upload | None) -> Any:
@@ -62,8 +61,7 @@ class Signs(Photos):
             return upload
         return signboard(*(settings[control.name] for control in self.controls))
 
-    def draw(self, visit: Visit, data: Any) -> None:
-        super().draw(visit, data)
+    def draw_choices(self, visit: Visit, data: Any) -> None:
         for control in self.controls[1:3]:
             if control.name not in visit.lesson.beside:
                 visit.draw_control(control.name, None)

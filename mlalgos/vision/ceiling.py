@@ -14,7 +14,7 @@ from mlalgos.vision.segmentation import cut_out
 from mlalgos.vision.spelling import Word, believable, words_of
 from mlalgos.vision.truth import TrueLine
 
-STAGES = {"detection": "aligner", "segmentation": "segmenter", "recognition": "recogniser"}  # and the one to weaken
+STAGES = {"detection": "aligner", "segmentation": "segmenter", "recognition": "recogniser"}  # a network of each
 
 
 def with_truth(picture: Pyramid, found: list[Line], truth: list[TrueLine], networks: Networks) -> list[list[Word]]:

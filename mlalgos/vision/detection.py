@@ -76,9 +76,10 @@ def boxes(found: ScoreMap, labels: Labels) -> list[Box]:
 
 def share_met(labels: Labels, stride: int) -> float:
     """The share of the components, by size, that a longer stride still lands on: its mean over every starting place."""
-    groups = members(labels)
-    met = [len(np.unique(rows % stride * stride + columns % stride)) / stride**2 for rows, columns in groups]
-    return float(np.average(met, weights=[len(rows) for rows, _ in groups])) if groups else 0.0
+    rows, columns = np.nonzero(labels)
+    owner, lands = labels[rows, columns], np.zeros((labels.max() + 1, stride, stride))
+    lands[owner, rows % stride, columns % stride] = 1  # for each component, the starts that lead onto it
+    return float(lands.mean(axis=(1, 2))[owner].mean()) if len(owner) else 0.0
 
 
 def rough_lines(found: ScoreMap, labels: Labels) -> Iterator[Line]:

@@ -1,5 +1,6 @@
 """A picture as grey levels, and the same picture at any scale. Pixel (0, 0) covers x and y from 0 to 1."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,10 @@ class Box(NamedTuple):
         """The share of the smaller box that lies in both."""
         both = Box(max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1))
         return both.area and both.area / min(self.area, other.area)
+
+    def share_in(self, others: Iterable["Box"]) -> float:
+        """How much of this box the others cover, counting twice where they overlap each other."""
+        return sum(self.overlap(other) * min(other.area / self.area, 1) for other in others)
 
 
 class Pyramid:

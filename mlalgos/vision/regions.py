@@ -22,20 +22,21 @@ def components(mask: Mask) -> tuple[Labels, int]:
     rows, width = len(mask), mask.shape[1] + 1
     flat = np.zeros(rows * width + 1, bool)  # the rows end to end, with a blank before each and after the last
     flat[1:].reshape(rows, width)[:, :-1] = mask
-    changes = np.flatnonzero(flat[1:] != flat[:-1])
+    changes = (flat[1:] != flat[:-1]).nonzero()[0]
     start, end = changes[::2], changes[1::2]  # of each run of places that are on
 
     # Each run touches a range of runs in the row above: from `first`, `count` of them.
-    first = np.searchsorted(end, start - width)
-    count = np.searchsorted(start, end - width, side="right") - first
-    below = np.repeat(np.arange(len(start)), count)
-    above = np.arange(len(below)) + np.repeat(first + count - count.cumsum(), count)
+    first = end.searchsorted(start - width)
+    count = start.searchsorted(end - width, side="right") - first
+    runs = np.arange(len(start))
+    below = runs.repeat(count)
+    above = np.arange(len(below)) + (first + count - count.cumsum()).repeat(count)
 
     root = earliest_joined(len(start), above, below)
-    numbers = np.cumsum(root == np.arange(len(root)), dtype=np.int32)
+    numbers = (root == runs).cumsum(dtype=np.int32)
     labels = np.zeros(mask.shape, np.int32)
-    labels[np.asarray(mask, dtype=bool)] = np.repeat(numbers[root], end - start)
-    return labels, int(numbers.max(initial=0))
+    labels[np.asarray(mask, dtype=bool)] = numbers[root].repeat(end - start)
+    return labels, int(numbers[-1]) if len(runs) else 0
 
 
 def earliest_joined(n: int, a: NDArray[np.intp], b: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -43,10 +44,11 @@ def earliest_joined(n: int, a: NDArray[np.intp], b: NDArray[np.intp]) -> NDArray
     root = np.arange(n)
     while len(a):
         root[np.maximum(a, b)] = np.minimum(a, b)
-        while not np.array_equal(root, further := root[root]):
-            root = further
+        while np.count_nonzero(root != (further := root[root])):
+            root = further[further]
         a, b = root[a], root[b]
-        a, b = a[a != b], b[a != b]
+        apart = a != b
+        a, b = a[apart], b[apart]
     return root
 
 

@@ -26,6 +26,28 @@ def test_a_picture_with_no_text_says_so():
     run = check_result_or_explanation(LESSONS["photo_ocr"], settled(LESSONS["photo_ocr"], {"text": ""}))
     assert run.result.words == []
     assert run.scene.outcome.startswith("No ")
+    assert "Nothing is painted" in run.scene.outcome
+
+
+@pytest.mark.parametrize(
+    ("slug", "changes", "advice"),
+    [
+        ("sliding_window", {}, "36 pixels tall need a larger window"),
+        ("sliding_window", {"size": 36}, "18 pixels tall need a smaller window"),
+        ("sliding_window", {"text": "W" * 60}, "smaller than any here"),
+        ("photo_ocr", {"text": "W" * 60}, "Try shorter lines"),
+        ("photo_ocr", {"turn": 40}, "tilted so far"),
+        ("photo_ocr", {"blur": 4}, "sharper than this"),
+    ],
+)
+def test_missed_text_is_put_down_to_its_cause(slug, changes, advice):
+    assert advice in LESSONS[slug].scene(trial_of(slug, **changes)).outcome
+
+
+def test_painted_signs_never_queue_and_only_a_new_reading_waits_for_a_button():
+    windows, ocr = LESSONS["sliding_window"], LESSONS["photo_ocr"]
+    assert all(lesson.quick(lesson.defaults) for lesson in (windows, ocr))
+    assert [name for name in ocr.in_rail if ocr.waits_for(name, ocr.defaults)] == ["text", "turn", "blur"]
 
 
 @pytest.mark.parametrize("slug", ["sliding_window", "photo_ocr"])
@@ -51,6 +73,11 @@ def test_weakening_a_stage_moves_the_verdict_to_it(stage):
 def test_a_typed_pipeline_gives_its_own_gains():
     r = trial_of("ceiling_analysis", system="own", stages="All: 72%\n\nStage 1, 89\nCuts = 89,5\nNames 100").result
     assert (r.best, r.gains.tolist()) == ("Stage 1", [17, 0.5, 10.5])
+
+
+def test_shares_are_read_as_percentages():
+    shares, small = (trial_of("ceiling_analysis", system="own", stages=f"A 0.85{u}\nB 1{u}").result for u in ("", "%"))
+    assert (shares.gains.tolist(), small.gains.tolist()) == ([15], [0.15])
 
 
 @pytest.mark.parametrize("stages", ["All 72", "All 72\nNext", "All 72\nNext 101", "All 72\nNext -3", "A 1\n" * 10])
