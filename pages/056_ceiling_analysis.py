@@ -28,7 +28,7 @@ DAMAGE = 0.8  # the share of a weakened network's first hidden layer that is swi
 CLOSE = 1  # points: a smaller lead, between measured gains, is only two or three characters
 MOST_STAGES = 8
 NAMES = ["As it is", *map(str.capitalize, STAGES)]
-JOBS = ["finds each line", "cuts it into characters", "names each character"]
+JOBS = ["finds lines", "cuts them up", "names pieces"]
 FACES = "As it is 85\nBackground removal 85.1\nFace detection 91\nEyes 95\nNose 96\nMouth 97\nClassifier 100"
 
 

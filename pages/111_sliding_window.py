@@ -54,7 +54,7 @@ def run(finest: ScoreMap, stride: int, threshold: float, reach: int) -> Search:
 
 
 def numbers(r: Search) -> dict[str, float]:
-    met = {f"share of the patches that stride {k} lands on": share for k, share in zip(STRIDES, r.met, strict=True)}
+    met = {f"share met at stride {k}": share for k, share in zip(STRIDES, r.met, strict=True)}
     return {"windows": r.labels.size, "highest h": float(r.found.scores.max()), "boxes": len(r.boxes), **met}
 
 

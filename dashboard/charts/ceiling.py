@@ -24,7 +24,7 @@ def pipeline_panel(stages: Sequence[str], jobs: Sequence[str]) -> Panel:
     doing = [f"<br>{job}" for job in jobs] or ["<br>as it is" * roomy] * n
     names = [f"<b>{for_plotly(name, 22)}</b>" for name in stages]
     captions = [
-        [name + ("<br>is given the truth" * roomy if j < k else doing[j]) for j, name in enumerate(names)]
+        [name + ("<br>made perfect" * roomy if j < k else doing[j]) for j, name in enumerate(names)]
         for k in range(n + 1)
     ]
     traces = [
@@ -55,7 +55,7 @@ def gains_panel(names: Sequence[str], scores: Vector) -> Panel:
     starts = np.append(low, scores[:-1])
     colours = [MUTED, *(FOCUS if gain == gains.max() > 0 else MODEL for gain in gains)]
     captions = [f"{for_plotly(names[0], 30)}: <b>{number(scores[0])}%</b>"] + [
-        f"{for_plotly(name, 22)} perfect: {number(score)}%  <b>({plus(gain)})</b>"
+        f"{for_plotly(name, 22)}: <b>{plus(gain)}</b> → {number(score)}%"
         for name, score, gain in zip(names[1:], scores[1:], gains, strict=True)
     ]
     traces = [
@@ -73,7 +73,7 @@ def gains_panel(names: Sequence[str], scores: Vector) -> Panel:
         "margin": {"l": 12, "r": 12, "t": 4, "b": 40},
     }
     alt = ", ".join(f"{name} {number(score, 3)}%" for name, score in zip(names, scores, strict=True))
-    return Panel("What each stage could add", traces, layout, alt=alt, width=1.15)
+    return Panel("What a perfect stage adds", traces, layout, alt=alt, width=1.15)
 
 
 def example_panel(known: KnownScene, words: Sequence[Sequence[Word]]) -> Panel:

@@ -44,10 +44,10 @@ def test_missed_text_is_put_down_to_its_cause(slug, changes, advice):
     assert advice in LESSONS[slug].scene(trial_of(slug, **changes)).outcome
 
 
-def test_painted_signs_never_queue_and_only_a_new_reading_waits_for_a_button():
+def test_painted_signs_never_queue_and_only_tilt_and_blur_wait_for_a_button():
     windows, ocr = LESSONS["sliding_window"], LESSONS["photo_ocr"]
     assert all(lesson.quick(lesson.defaults) for lesson in (windows, ocr))
-    assert [name for name in ocr.in_rail if ocr.waits_for(name, ocr.defaults)] == ["text", "turn", "blur"]
+    assert [name for name in ocr.in_rail if ocr.waits_for(name, ocr.defaults)] == ["turn", "blur"]
 
 
 @pytest.mark.parametrize("slug", ["sliding_window", "photo_ocr"])
