@@ -17,7 +17,7 @@ from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.tables import CURVED, Tables
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import number, tex
-from mlalgos import Scaler
+from mlalgos import InputError, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.curves import squared_error, train
 from mlalgos.linear import penalty
@@ -67,8 +67,10 @@ def prepare(
     data: pd.DataFrame, vary: str, m: int, seed: int, report: Callable[[float, str], None] = lambda *_: None
 ) -> Refits:
     x, y = data.to_numpy().T
+    if len(x) < 10:
+        raise InputError(f"This needs at least 10 examples, not {len(x)}. Add some more.")
     pool, cv = split(len(x), (0.7, 0.3), seed)
-    m = min(m, max(2 * len(pool) // 3, 1))  # so that the training sets can differ
+    m = min(m, 2 * len(pool) // 3)  # so that the training sets can differ
     sets = pool[draws(len(pool), 6 if vary == "units" else 20, m, seed)]
     grid, values = np.linspace(x.min(), x.max(), 64), VALUES[vary]
     places = np.hstack([x[sets], np.tile(np.append(grid, x[cv]), (len(sets), 1))])
@@ -107,10 +109,10 @@ def numbers(r: Refits) -> dict[str, float]:
 
 
 def fault(r: Refits, k: int) -> str:
-    """Whichever part does the most harm, where the error is well above the lowest."""
+    """Well above the lowest error, a model fits its own examples either worse than the best one does, or too well."""
     if r.cv[k] <= 1.2 * r.cv.min():
         return "neither"
-    return "bias" if r.bias[k] > r.variance[k] else "variance"
+    return "bias" if r.training[k] > r.training[r.cv.argmin()] else "variance"
 
 
 def scene(trial: Trial[Refits]) -> Scene:
@@ -149,6 +151,8 @@ def outcome(r: Refits, k: int) -> str:
     return (
         f"About the best balance on offer. The training error is {training}, and the cross-validation error is {cv}: "
         f"within 20% of the lowest, {shown(r.cv.min())}."
+        + " The gap is still wide, so more examples would help."
+        * bool(r.cv[k] > 2 * r.training[k])
     )
 
 

@@ -71,7 +71,7 @@ class Study:
 def prepare(data: pd.DataFrame, view: str, seed: int, report: Callable[[float, str], None] = lambda *_: None) -> Table:
     X, y = data.to_numpy()[:, : -1 if view == "remedies" else 1], data.to_numpy()[:, -1]
     if len(y) < (least := 29 if view == "remedies" else 10):
-        raise InputError(f"This needs at least {least} examples, and there are {len(y)}. Add some more.")
+        raise InputError(f"This needs at least {least} examples, not {len(y)}. Add some more.")
     places = np.linspace(X.min(axis=0), X.max(axis=0), 100)
     sets = many_splits(X, y, SPLITS[view], seed, places)
     sizes, rivals = [m for m in SIZES if m <= sets.y.shape[1]], {}
@@ -139,9 +139,9 @@ def shown(J: float) -> str:
 
 
 def diagnosis(r: Study, name: str, k: int) -> str:
-    """A gap is variance. A training error well above what either model can reach is bias."""
+    """A gap is variance. Bias is both errors well above what one of the models can reach."""
     model, reachable = r.models[name], min(each.cv[-1] for each in r.models.values())
-    bias = model.training[k] > 1.5 * reachable + r.slight
+    bias = min(model.training[k], model.cv[k]) > 1.5 * reachable + r.slight
     variance = model.cv[k] > 1.5 * model.training[k] + r.slight
     return [
         ["has closed its gap, so more data would add little", "has a wide gap: high variance, which more data cures"],

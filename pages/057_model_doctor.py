@@ -21,7 +21,7 @@ from mlalgos.doctor.models import family_name, settings_of
 ADVICE = {
     "bias": "High bias: it misses the goal even on its training rows. More rows will not mend that, but new "
     "features may.",
-    "variance": "High variance: it does much worse on new rows than on its training rows. More rows should help.",
+    "variance": "High variance: it does much worse on new rows than on its training rows. More rows usually help.",
     "both": "Both bias and variance: it misses the goal on its training rows, and does worse still on new ones.",
     "neither": "Neither bias nor variance stands out, judged by the goal and the noise.",
     "no signal": "No signal: no model beats the baseline by more than luck would. Look for other features.",
@@ -101,6 +101,7 @@ def scene(trial: Trial[Finding]) -> Scene:
 
 def outcome(trial: Trial[Finding]) -> str:
     c, trouble = trial.result.checkup, trial.result.diagnosis.trouble
+    advice = ADVICE[trouble] if trouble == "no signal" else f"{ADVICE[trouble]} {best_remedy(c)}"
     if c.leaks:
         (name, alone), others = c.leaks[0], len(c.leaks) - 1
         which = f"“{name[:30]}”" + f" and {others} more" * (others > 0)
@@ -109,14 +110,14 @@ def outcome(trial: Trial[Finding]) -> str:
                 f"Warning: {which} may give the target away. With no other column it scores {score(alone)}. If it "
                 "will not be known when you need a prediction, none of these scores will hold: leave it out."
             )
-        return f"Left out {which}. {ADVICE[trouble]} {best_remedy(c)}"
-    return f"{ADVICE[trouble]} {best_remedy(c)}"
+        return f"Left out {which}. {advice}"
+    return advice
 
 
 def best_remedy(c: Checkup) -> str:
     top = next((remedy for remedy in c.remedies if remedy.gain.value > remedy.gain.noise), c.remedies[0])
     if top.gain.value <= 0:
-        return "No remedy gained anything."
+        return "No remedy gained anything here."
     name = "The last doubling of the rows" if top.name == remedies.MORE_DATA else f"The remedy “{top.name}”"
     verdict = "beyond the noise" if top.gain.beyond_noise else "the most of any, but within the noise"
     return f"{name} gained {score(top.gain.value)}: {verdict} of ±{score(top.gain.noise)}."
@@ -132,7 +133,8 @@ def maths(trial: Trial[Finding]) -> list[Formula]:
             "The chosen model's score on the cross-validation set",
             f"{formula} = {cv}",
             f"{meaning} The best of each family: {compared}. The simplest is chosen, unless another beats it by more "
-            "than a quarter of the noise. A remedy must gain as much to be applied.",
+            "than a quarter of the noise. A remedy must gain as much to be applied, or all its noise "
+            "if it is for a bias that is not there.",
         ),
         Formula(
             "The noise",

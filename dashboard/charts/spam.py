@@ -7,7 +7,7 @@ import numpy as np
 from dashboard.charts.marks import axis, bars, dots, label, span
 from dashboard.charts.palette import BEST, CLASSES, INK, MUTED, VALIDATION
 from dashboard.stage import Panel, Spec
-from dashboard.text import for_plotly
+from dashboard.text import for_plotly, number
 
 ROWS = 12
 
@@ -25,7 +25,7 @@ def ideas_panel(f1: Mapping[str, float], shown: int) -> Panel:
     traces = [
         dots(scores, rows, colours, size=11, hoverinfo="x"),
         dots([scores[shown]], [shown], INK, size=19, symbol="circle-open", hoverinfo="skip"),
-        label(scores, rows, [f"{score:.3f}\u2003" for score in scores], where="middle left"),
+        label(scores, rows, [f"{score:.3f}\u2003\u2002" for score in scores], where="middle left"),
     ]
     low, high = span(scores, scores.max() - 0.03, pad=0.1)
     layout = {
@@ -40,7 +40,11 @@ def weights_panel(title: str, weights: Sequence[tuple[str, float]], towards: str
     """A bar for each word, in the colour of the class that it speaks for."""
     names, theta = [name for name, _ in weights], np.array([weight for _, weight in weights])
     colours = [MUTED if name.startswith("θ₀") else CLASSES[int(weight > 0)] for name, weight in weights]
-    traces = [bars(theta, np.arange(len(theta)), colours, orientation="h", width=0.7, hoverinfo="x")]
+    rows, sides = np.arange(len(theta)), ["middle left" if weight > 0 else "middle right" for weight in theta]
+    traces = [
+        bars(theta, rows, colours, orientation="h", width=0.7, hoverinfo="skip"),
+        label(0 * rows, rows, [f" {number(weight, 3)} " for weight in theta], size=11) | {"textposition": sides},
+    ]
     reach = 1.08 * max(reach, np.abs(theta).max(initial=0), 0.01)
     layout = {
         "xaxis": axis(f"θ, towards “{towards}”", (-reach, reach), nticks=5),

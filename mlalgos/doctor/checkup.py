@@ -117,7 +117,8 @@ def check_up(
         entries, best, h_cv, train = bench.compare(first_round(start))
         curve = bench.learning_curve(best, train)
         tried = bench.try_remedies(best, h_cv)
-        helpful = ((remedy, model) for remedy, model in tried if model and worth_it(remedy.gain))
+        fits_well = train.value >= diagnosis.usual_goal(floor.value)
+        helpful = ((remedy, model) for remedy, model in tried if model and worth_applying(remedy, fits_well))
         applied, chosen = next(helpful, (None, best.model))
         bench.announce(0.9, "Training the final model")
         final = bench.fit(chosen, len(X))
@@ -151,6 +152,12 @@ def check_up(
 def worth_it(gain: Estimate) -> bool:
     """Is a gain large enough to leave a simpler model for? Following every small one is following luck."""
     return gain.value > WORTH * gain.noise
+
+
+def worth_applying(remedy: Remedy, fits_well: bool) -> bool:
+    """A model that fits its training rows well has no bias to cure, so a remedy for bias must prove itself."""
+    needless = fits_well and remedy.cures == "bias"
+    return worth_it(remedy.gain) and (remedy.gain.beyond_noise or not needless)
 
 
 def read_table(table: Any, target: str, tell: Report) -> dict[str, Cells]:

@@ -66,7 +66,7 @@ def read_target(name: str, cells: Cells, task: str = "auto") -> Target:
     place = np.full(len(counts), -1)
     place[common] = np.arange(len(common))
     kept = place[codes] >= 0
-    require_enough(name, int(kept.sum()), len(common), left_out)
+    require_enough(name, int(kept.sum()), len(common), f" {left_out.strip()}".rstrip())
     reason = because(holds, task, "classification")
     return Target(rows[kept], place[codes][kept], distinct[common], reason, left_out.strip())
 
@@ -79,7 +79,8 @@ def require_enough(name: str, rows: int, values: int, left_out: str = "") -> Non
     if rows < FEWEST_ROWS:
         raise InputError(f"A check-up needs {FEWEST_ROWS} rows with a value of “{name}”, but has {rows}.{left_out}")
     if values < 2:
-        raise InputError(f"“{name}” is the same in every row, so there is nothing to predict.{left_out}")
+        which = "usable row" if left_out else "row"
+        raise InputError(f"“{name}” is the same in every {which}, so there is nothing to predict.{left_out}")
 
 
 def as_columns(y: NDArray[Any], K: int) -> Matrix:

@@ -6,6 +6,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures
 
+from dashboard.charts.overlay import overlaid
 from dashboard.widgets.kinds_of_learning import CASES, KINDS
 from mlalgos.refits import draws, sane_limits
 from mlalgos.splits import split
@@ -87,6 +88,19 @@ def test_each_setting_runs_from_one_fault_to_the_other(vary, first, last):
     assert sentences[0].startswith(f"High {first}")
     assert sentences[-1].startswith(f"High {last}")
     assert any(sentence.startswith("About the best") for sentence in sentences)
+
+
+@pytest.mark.parametrize("data", ["weather", "ames"])
+def test_the_advice_never_points_off_the_end_of_the_slider(data):
+    for seed in range(10):
+        sentences = outcomes("bias_variance", data=data, m=10, seed=seed)
+        assert "Lower the degree" not in sentences[0]
+        assert "Raise the degree" not in sentences[-1]
+
+
+def test_a_pinned_run_marks_every_part_of_the_error():
+    now, then = (LESSONS["bias_variance"].scene(trial_of("bias_variance", m=m)).panels for m in (200, 30))
+    assert len(overlaid(now, 8, then, 8)[2].traces) == 2 * len(now[2].traces)
 
 
 def test_the_reported_errors_leave_out_the_lambda_term():

@@ -61,3 +61,9 @@ def test_a_file_s_column_names_stay_out_of_links():
     run, settings, _ = on_file(ODD, target="Set", without=("code",))
     assert list(run.data.table) == ["=1+1 <b>", "y", "Set"]
     assert link.write(DOCTOR, settings) == {"data": "upload"}
+
+
+def test_luck_does_not_earn_high_variance_a_remedy_for_bias():
+    c = trial_of("model_doctor", data="variance").result.checkup
+    assert any(remedy.cures == "bias" and 0 < remedy.gain.value < remedy.gain.noise for remedy in c.remedies)
+    assert c.applied is None or c.applied.cures == "variance"
