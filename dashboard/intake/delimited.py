@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,7 @@ from mlalgos import InputError
 
 SEPARATORS = "\t;,|"  # on a tie the earlier wins: in `1,5;2,5` the commas are decimal marks
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCLOSED = re.compile(r'(?<![^\t])"([^\t]*)"(?![^\t\n])')  # a whole cell in quotation marks
 HEAD = 200
 LONGEST_LINE = 1_000_000
 
@@ -34,7 +36,7 @@ def read_delimited(data: bytes) -> tuple[Iterator[list[str]], str]:
     if regular_rows(head, separator) < len(head) / 2 < regular_rows(head, " "):
         separator = " "
     if separator == "\t" and b'"' in data and not is_quoted(lines()):
-        return (line.split("\t") for line in lines()), separator
+        return (ENCLOSED.sub(r"\1", line).split("\t") for line in lines()), separator
     return split(lines(), separator), separator
 
 

@@ -16,7 +16,8 @@ from mlalgos import InputError
 
 MIN_RATINGS, MAX_RATINGS, MAX_IDS = 10, 200_000, 15_000
 LONGEST_TITLE = 100
-SHAPE = "It needs a row for each rating, with three columns: who rated, what they rated, and the rating."
+NEEDS = "a row for each rating, with three columns: who rated, what they rated, and the rating"
+SHAPE = f"A table needs {NEEDS}."
 
 # What a column's name may hold, for each role.
 HINTS = {

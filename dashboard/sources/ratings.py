@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from dashboard.hosting.memory import STORE
 from dashboard.intake.datasets import Dataset
-from dashboard.intake.ratings import HINTS, Ratings, from_table, guess_columns, movielens
+from dashboard.intake.ratings import HINTS, NEEDS, SHAPE, Ratings, from_table, guess_columns, movielens
 from dashboard.intake.upload import Upload
 from dashboard.lesson.controls import Control, Numbers
 from dashboard.lesson.definition import Settings
@@ -25,13 +25,13 @@ TERMS = (
     "MovieLens is from GroupLens at the University of Minnesota (Harper and Konstan 2015), who do not endorse this. "
     "It may be passed on under the same terms, and may not be used commercially without their permission."
 )
-MOVIELENS = Upload("movielens", "MovieLens films", notes=(TERMS,))
+MOVIELENS = Upload("movielens", "MovieLens films", notes=(SHAPE, TERMS))
 
 
 class RatingsTable(Shelf):
     """The setting `columns` says where the user, the item and the rating are in a learner's table."""
 
-    prompt = "Your own ratings (user, item, rating): CSV, TSV or xlsx"
+    prompt = "Your own ratings: CSV, TSV or xlsx"
     imports = UNPACKING
 
     @property
@@ -48,7 +48,7 @@ class RatingsTable(Shelf):
         return upload.whole.shape[1] >= 3
 
     def needs(self) -> str:
-        return "a row for each rating, with three columns: who rated, what they rated, and the rating"
+        return NEEDS
 
     def afresh(self, key: str) -> Settings:
         return {"columns": ()}

@@ -88,13 +88,15 @@ class Shelf(Source):
         return self.chosen(settings, upload)
 
     def draw(self, visit: Visit, data: Any) -> None:
-        """Every Data tab has these parts, in this order."""
+        """Every Data tab has these parts, in this order. The notes on a learner's file go where they will be seen."""
+        notes, personal = " ".join(self.notes(self.chosen(visit.settings, visit.upload))), self.personal(visit.settings)
         data_tab.menu(visit, self.label, self.names(), self.afresh)
+        plain(notes if personal else "", "small")
         self.draw_choices(visit, data)
         with st.container(horizontal=True):
             self.draw_buttons(visit, data)
         data_tab.uploader(visit, self.prompt)
-        plain(" ".join(self.notes(self.chosen(visit.settings, visit.upload))), "small")
+        plain("" if personal else notes, "small")
 
     def draw_choices(self, visit: Visit, data: Any) -> None:
         """Which part of the data to use."""

@@ -104,7 +104,9 @@ def test_a_table_of_words_keeps_every_example_and_gains_none(text):
 
 def test_between_tabs_a_quotation_mark_can_be_part_of_the_text():
     texts = ['"Hello', "Win", '"Soon" he said', "Ok"]
-    assert read("kind\ttext\n" + "".join(f"ham\t{text}\n" for text in texts))["text"].tolist() == texts
+    assert read("kind\ttext\n" + "".join(f'"ham"\t{text}\n' for text in texts)).values.tolist() == [
+        ["ham", text] for text in texts
+    ]
     assert read('kind\ttext\nham\t"two\nlines"\nspam\tWin\n')["text"].tolist() == ["two\nlines", "Win"]
 
 
