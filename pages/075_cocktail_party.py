@@ -9,9 +9,9 @@ from dashboard import navigation
 from dashboard.charts.party import ROOM, cloud_panel, room_panel, tracks_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Numbers, Slider, Trial, Verdict
 from dashboard.sources.party import Parties
-from dashboard.sources.sounds import Listen
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, plus, tex, tex_matrix
+from dashboard.widgets.players import Listen
 from mlalgos import InputError
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.ica import ICA, cost, fast_ica, nearest_rotation, whitening

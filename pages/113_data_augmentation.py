@@ -17,9 +17,9 @@ from dashboard.lesson import Choice, Experiment, Formula, Settings, Slider, Tria
 from dashboard.lesson.controls import Seed
 from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.media import VIEW, Media
-from dashboard.sources.sounds import Listen
 from dashboard.stage import Each, Film, Scene, Tone
 from dashboard.text import number, tex
+from dashboard.widgets.players import Listen
 from mlalgos import augmentation as aug
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.handwriting import shrink

@@ -14,7 +14,8 @@ from dashboard.intake.sounds import CREDIT, RATE, Sound, bundled_sound
 from dashboard.intake.upload import Upload
 from dashboard.lesson.controls import Control
 from dashboard.lesson.definition import Settings
-from dashboard.sources.sounds import Sounds, players
+from dashboard.sources.sounds import Sounds
+from dashboard.widgets.players import players
 from mlalgos import Scaler
 
 if TYPE_CHECKING:

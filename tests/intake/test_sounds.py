@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from dashboard.intake.sounds import RATE, SOUNDS, bundled_sound, read_sound
-from dashboard.sources.sounds import as_wav
+from dashboard.widgets.players import as_wav
 from mlalgos import InputError
 
 

@@ -10,7 +10,7 @@ from dashboard.intake.datasets import FOLDER, uploaded
 from dashboard.intake.sounds import bundled_sound, read_sound
 from dashboard.lesson import link, script
 from dashboard.lesson.experiments import settings_for
-from dashboard.sources.sounds import as_wav
+from dashboard.widgets.players import as_wav
 from mlalgos.collaborative import CollaborativeFilter
 from mlalgos.mixing import pairing
 from tests.lessons.helpers import LESSONS, check_result_or_explanation, settled, trial_of
