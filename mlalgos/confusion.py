@@ -87,21 +87,6 @@ def outcomes(y: ArrayLike, predicted: ArrayLike) -> Outcomes:
     return Outcomes(*(int(np.count_nonzero(a)) for a in (said & true, said & ~true, ~said & true, ~said & ~true)))
 
 
-def class_outcomes(counts: NDArray[np.int_]) -> Outcomes:
-    """From a confusion matrix, the outcomes of each class against the rest."""
-    tp, said, true = counts.diagonal(), counts.sum(axis=0), counts.sum(axis=1)
-    return Outcomes(tp, said - tp, true - tp, counts.sum() - said - true + tp)
-
-
-def mean_f1(y: ArrayLike, predicted: ArrayLike) -> float:
-    """F₁ of each class against the rest, averaged over the classes that occur. Labels may be of any type."""
-    said = as_labels(predicted, len(np.atleast_1d(predicted)))
-    if len(said) == 0:
-        raise InputError("predicted is empty: there is nothing to score.")
-    classes, codes = np.unique(np.concatenate([as_labels(y, len(said)), said]), return_inverse=True)
-    return float(class_outcomes(confusion_matrix(codes[: len(said)], codes[len(said) :], len(classes))).f1.mean())
-
-
 def log_odds(threshold: ArrayLike) -> Vector:
     """The θᵀx at which h = g(θᵀx) reaches a threshold t: log t − log(1 − t)."""
     t = np.asarray(threshold, dtype=float)

@@ -48,7 +48,8 @@ def along_degree(x: Matrix, y: Matrix, degree: int) -> Matrix:
     (sets, m), n = x.shape, degree + 1
     both = np.zeros((sets, max(m, n), n + 1))  # rows of zeros change no fit
     both[:, :m, :n], both[:, :m, n] = powers(x, degree), y
-    R, Qy = np.split(np.linalg.qr(both, mode="r")[:, :n], [n], axis=2)
+    triangle = np.asarray(np.linalg.qr(both, mode="r"))  # its last column is Qᵀy
+    R, Qy = triangle[:, :n, :n], triangle[:, :n, n:]
     new = np.abs(R.diagonal(axis1=1, axis2=2)) > NOTHING_NEW * np.linalg.norm(R, axis=1)
     used = np.logical_and.accumulate(new, axis=1)[:, None]
     parts = np.linalg.inv(np.where(used, R, np.eye(n))) * (Qy.mT * used)
@@ -59,7 +60,7 @@ def running_gram(X: Matrix, y: Matrix, sizes: NDArray[np.intp]) -> tuple[Matrix,
     """μ and (A − μ)ᵀ(A − μ) for the first m rows of A = [X y], for each m in rising sizes. Each row is read once."""
     first = np.append(X[..., :1, :], y[..., :1, None], axis=-1)  # measuring from a row of every fit keeps sums small
     *stack, _, n = X.shape
-    gram, total = np.empty((*stack, len(sizes), n + 2, n + 2)), 0
+    gram, total = np.empty((*stack, len(sizes), n + 2, n + 2)), np.zeros(1)
     for k, (a, b) in enumerate(pairwise([0, *sizes])):
         A = np.empty_like(X, shape=(*stack, b - a, n + 2))
         A[..., 0] = 1  # so that AᵀA holds the columns' sums too

@@ -82,7 +82,8 @@ class TextClassifier(Model, Classifier):
         self.classes_, self.idea_ = classes, self.idea
         features = features_of(bag, self.idea)
         self.vocabulary_ = features.commonest(self.n_words)
-        X, targets = features.design(self.vocabulary_), codes.astype(float)
+        X: Any = features.design(self.vocabulary_)  # it multiplies as a matrix does
+        targets = codes.astype(float)
         loop = lbfgs(lambda theta: cost_and_gradient(theta, X, targets, self.lam), np.zeros(X.shape[1]))
         history = record(loop, self.n_steps, lambda step: bool(np.linalg.norm(step.gradient) <= self.tol))
         return history, "" if history.status == "converged" else "Take more steps, or raise λ."

@@ -76,7 +76,7 @@ def prepare(
     places = np.hstack([x[sets], np.tile(np.append(grid, x[cv]), (len(sets), 1))])
     price = np.zeros(len(values))
     if vary == "units":
-        h = np.empty((len(sets), len(values), places.shape[1]))
+        h: Matrix = np.empty((len(sets), len(values), places.shape[1]))
         for k, j in np.ndindex(h.shape[:2]):
             report(k / len(sets), f"Training networks on set {k + 1} of {len(sets)}")
             network = NetworkRegression(hidden=int(values[j]), lam=0, n_steps=NETWORK_STEPS, seed=k)

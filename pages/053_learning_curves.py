@@ -74,7 +74,8 @@ def prepare(data: pd.DataFrame, view: str, seed: int, report: Callable[[float, s
         raise InputError(f"This needs at least {least} examples, not {len(y)}. Add some more.")
     places = np.linspace(X.min(axis=0), X.max(axis=0), 100)
     sets = many_splits(X, y, SPLITS[view], seed, places)
-    sizes, rivals = [m for m in SIZES if m <= sets.y.shape[1]], {}
+    sizes = [m for m in SIZES if m <= sets.y.shape[1]]
+    rivals: dict[str, Growth] = {}
     if view == "race":
         sizes = sizes[::-3][::-1] if len(sizes) > 6 else sizes
         for name, model in [("neighbours", NearestNeighbours()), ("network", NetworkRegression(lam=1e-4, n_steps=60))]:

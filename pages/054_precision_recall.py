@@ -14,7 +14,7 @@ from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.classes import Rare
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, tex
-from mlalgos import InputError, LogisticRegression, Scaler
+from mlalgos import LogisticRegression, Scaler
 from mlalgos.arrays import Vector
 from mlalgos.confusion import Outcomes, ThresholdCurve, log_odds, outcomes, sweep, threshold_curve
 from mlalgos.logistic import sigmoid
@@ -39,8 +39,6 @@ class Scores:
 
 def prepare(data: pd.DataFrame, lam: float, seed: int) -> Scores:
     X, y = data.to_numpy()[:, :-1], data.to_numpy()[:, -1]
-    if (fewest := min(y.sum(), len(y) - y.sum())) < 3:
-        raise InputError(f"Three sets need at least 3 examples of each class, and one class has {fewest:.0f}.")
     train, cv, test = stratified_split(y, (0.6, 0.2, 0.2), seed)
     scaled = Scaler().fit(X[train]).transform(X)
     z = LogisticRegression(lam=lam).fit(scaled[train], y[train]).decision_function(scaled)

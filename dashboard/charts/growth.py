@@ -35,7 +35,8 @@ def sizes_axis(sizes: Sequence[int]) -> Spec:
 def fits_panel(data: Sample, sizes: Sequence[int], first: Matrix, grid: Vector, models: Mapping[str, Growth]) -> Panel:
     """The first m examples, and each model's fit to them, brought near enough to the chart for a browser to draw."""
     x, y = (Each([values[: min(m, MAX_DRAWN)] for m in sizes]) for values in first)
-    seen = part_dots("training", x, y) | {"showlegend": False}
+    seen = part_dots("training", x, y)
+    seen["showlegend"] = False
     seen["marker"]["size"] = Each([8 if m < 100 else 4 for m in sizes])  # a crowd must not bury the fits
     low, high = data_limits(data)[1]
     near = low - 5 * (high - low), high + 5 * (high - low)

@@ -20,7 +20,7 @@ from mlalgos.refits import Polynomials
 def split_panel(data: Sample, title: str, sets: Mapping[str, Matrix], fits: Polynomials) -> Panel:
     """Each set's examples as (splits, m, 2), and each frame's fit. Only a lone split is `data`, and can be edited."""
     grid = np.linspace(*data_limits(data)[0], 100)
-    marks = [part_dots(name, *map(Each, np.moveaxis(each, 2, 0))) for name, each in sets.items()]
+    marks = [part_dots(name, Each(each[..., 0]), Each(each[..., 1])) for name, each in sets.items()]
     curve = line(grid, Each(fits.predict(grid)[:, 0]), INK)
     panel = backdrop(data, title, [*marks, curve], width=1.35)
     return panel if len(sets["training"]) == 1 else replace(panel, traces=panel.traces[1:], points=())

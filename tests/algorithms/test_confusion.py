@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn import metrics
 
 from mlalgos.arrays import InputError
-from mlalgos.confusion import Outcomes, chance_of_guessing, mean_f1, outcomes, threshold_curve
+from mlalgos.confusion import Outcomes, chance_of_guessing, outcomes, threshold_curve
 
 scored = st.lists(st.tuples(st.booleans(), st.integers(-4, 4)), min_size=1, max_size=30).map(np.array)
 
@@ -34,12 +34,6 @@ def test_the_measures_match_scikit_learn(rows):
     found = outcomes(y, said)
     expected = metrics.precision_recall_fscore_support(y, said, average="binary", zero_division=0)[:3]
     assert (found.precision, found.recall, found.f1) == pytest.approx(expected)
-
-
-def test_the_mean_over_classes_matches_scikit_learn_when_some_are_never_true_or_never_said():
-    rng = np.random.default_rng(0)
-    y, said = rng.choice(list("abcd"), 200), rng.choice(list("bcde"), 200)
-    assert mean_f1(y, said) == pytest.approx(metrics.f1_score(y, said, average="macro"))
 
 
 def test_the_curve_matches_scikit_learn_with_tied_scores():
