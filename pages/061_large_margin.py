@@ -17,7 +17,7 @@ from dashboard.text import count, in_units, number, percent, plus, tex
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import mean_and_spread, round_up, with_ones
 from mlalgos.interior_point import interior_point, newton_step
-from mlalgos.margin import cost, hinge, margin
+from mlalgos.margin import cost, hinge, intruder, margin
 from mlalgos.svm import SVM
 
 CS = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]
@@ -50,14 +50,6 @@ class Fits:
     y: Vector
     origin: Vector
     unit: Vector
-
-
-def intruder(X: Matrix, y: Vector, theta: Vector) -> Vector:
-    """A place for an example of y = 1 at z = −0.8: beside the other class, and towards one end of it."""
-    others, normal = X[y == 0], theta[1:]
-    along = others @ [-normal[1], normal[0]]
-    end = others[np.argmax(np.abs(along - along[np.argmax(others @ normal)]))]
-    return end + (-0.8 - theta[0] - end @ normal) * normal / max(np.sum(normal**2), 0.1)
 
 
 def run(data: pd.DataFrame, outlier: bool, place: tuple[float, ...], keep: str) -> Fits:
@@ -126,8 +118,13 @@ def outcome(r: Fits, C: float, outlier: bool, keep: str) -> str:
     if not fit.converged:
         return f"{words} The solver stopped short of the optimum: move any far-flung point nearer."
     if keep != "all":
-        left_out = f"Left out, and faded: {np.sum(~fit.rows):,}."
-        return f"{words} {left_out if not fit.rows.all() else 'At this C there are none that can be left out.'}"
+        if fit.rows.all():
+            return f"{words} At this C your choice would leave out nothing, or a whole class, so all are kept."
+        return f"{words} Left out, and faded: {np.sum(~fit.rows):,}."
+    if margin(fit.theta) >= 1000:
+        return f"{words} No line is worth its price, so θ is about 0 and there is no boundary to see."
+    if not outlier and fit.alpha.all():
+        return f"{words} All are on or inside the margin, so every one has a say."
     if not outlier:
         return f"{words} Drag a point with no ring: nothing moves until it enters the margin."
     if fit.yz[-1] <= 0:

@@ -55,7 +55,9 @@ class Fits:
 def prepare(data: pd.DataFrame, landmarks: str, places: tuple[float, ...], scaled: bool) -> Fits:
     raw, y = data.to_numpy()[:, :-1], data.to_numpy()[:, -1]
     if min(np.sum(y == 0), np.sum(y == 1)) < 2:
-        raise InputError("Each class needs two examples: one to train on, and one to hold out. Add some more.")
+        raise InputError(
+            "Each class needs two examples: one for training, and one for cross-validation. Add some more."
+        )
     train, held_out = stratified_split(y, (0.6, 0.4))
     scaler = Scaler().fit(raw[train])
     mu, s = (scaler.mean_, scaler.scale_) if scaled else (np.zeros(2), np.ones(2))
@@ -151,7 +153,7 @@ def scene(trial: Trial[Fits]) -> Scene:
         Each([outcome(r, C, sigma) for sigma in SIGMAS]),
         working=Each([working(r, C, sigma, held_out[0]) for sigma in SIGMAS]),
         film=Film("σ", SIGMAS, sweeps="sigma"),
-        note=f"{len(r.train):,} train, and {len(r.held_out):,} are held out for cross-validation. {units}",
+        note=f"The training set has {len(r.train):,} and the cross-validation set {len(r.held_out):,}. {units}",
     )
 
 
@@ -161,21 +163,20 @@ def outcome(r: Fits, C: float, sigma: float) -> str:
     verdict = remedy(r, C, sigma)
     if r.lopsided > 10:
         verdict = f"One feature is {number(r.lopsided, 2)} times as wide, and drowns the other: turn scaling on."
-    words = f"It errs on {percent(training)} of the training set and {percent(cv)} of the held-out one. {verdict}"
-    words += f" The lowest is {percent(r.errors[best_C, best_sigma][1])}, at σ = {number(best_sigma)}"
-    words += f" and C = {number(best_C)}."
+    words = f"The training error is {percent(training)}, and the cross-validation error {percent(cv)}. {verdict}"
+    words += f" The lowest is {percent(r.errors[r.best][1])}, at σ = {number(best_sigma)} and C = {number(best_C)}."
     return words if r.fits[C, sigma].converged else f"{words} The solver stopped short here."
 
 
 def working(r: Fits, C: float, sigma: float, x: Vector) -> str:
-    """One held-out example's score, from its largest terms."""
+    """One cross-validation example's score, from its largest terms."""
     theta, f = r.fits[C, sigma].theta.round(6), gaussian(r.X[r.held_out[:1]], r.landmarks, sigma)[0]
     z = theta[0] + theta[1:] @ f
     largest = np.sort(np.argsort(-np.abs(theta[1:] * f))[:3])
     terms = " ".join(f"{plus(theta[j + 1], 3)} × {number(f[j].round(4), 3)}" for j in largest)
     more = f" {plus(round(z - theta[0] - theta[1:][largest] @ f[largest], 4), 3)} from the rest" if len(f) > 3 else ""
     return (
-        f"For the held-out point at {number(x[0])} and {number(x[1])}, z = θ₀ + Σ θⱼ fⱼ\n"
+        f"For the hollow point at {number(x[0])} and {number(x[1])}, z = θ₀ + Σ θⱼ fⱼ\n"
         f"= {number(theta[0], 3)} {terms}{more} = {number(z, 3)}"
     )
 
@@ -190,7 +191,7 @@ def maths(trial: Trial[Fits]) -> list[Formula]:
             r"f = \exp\left(-\frac{\lVert x - l\rVert^2}{2\sigma^2}\right) = "
             rf"\exp\left(-\frac{{({tex(a[0] - b[0])})^2 + ({tex(a[1] - b[1])})^2}}{{2 \times {tex(sigma)}^2}}\right) = "
             + tex(gaussian(a[None], b[None], sigma).item()),
-            f"Here x is a held-out example and l the first landmark. {', and '.join(scaling)}. σ is the width "
+            f"Here x is a cross-validation example and l the first landmark. {', and '.join(scaling)}. σ is the width "
             "of the bump. Without scaling, the feature with the larger numbers makes up nearly all of the distance.",
         ),
         Formula(

@@ -22,7 +22,7 @@ from mlalgos.linear import largest_stable_rate
 from mlalgos.stochastic import averaged, deal, decaying, squared_cost, stochastic_descent
 
 NEAR = 0.1  # J is near its minimum when it is within this share of it
-FRAMES, PASSES, BATCH_PASSES = 160, 2, 30
+FRAMES, BATCH_PASSES = 160, 30
 
 
 @dataclass
@@ -35,6 +35,7 @@ class Course:
     stochastic: Walk
     batch: Walk
     decay: float
+    passes: int
     seed: int | None
 
 
@@ -51,6 +52,11 @@ class Race:
         near = np.flatnonzero(self.gaps[key] <= NEAR)
         return int(near[0]) if len(near) else None
 
+    def overshoots(self) -> bool:
+        """Is stochastic descent kept from the minimum by noise, and not by slowness? Then J jumps about to the end."""
+        gaps = self.gaps["stochastic"][-self.m - 1 :]
+        return bool(gaps.max() > 1.5 * gaps.min() and np.abs(np.diff(gaps)).sum() > 3 * (gaps[0] - gaps[-1]))
+
     def late_gap(self) -> float:
         """Stochastic descent's mean gap over its last m updates."""
         return float(self.gaps["stochastic"][-self.m :].mean())
@@ -63,12 +69,14 @@ def prepare(data: pd.DataFrame, alpha: float, decay: float, order: str) -> Cours
     if np.ptp(y) == 0:
         raise InputError("Every example has the same y, so there is nothing to learn. Use more examples.")
     batch = walk(X, y, len(y), largest_stable_rate(with_ones(X)) / 2, 0, BATCH_PASSES, None)
-    return Course(X, y, Bowl.of(with_ones(X), y), walk(X, y, 1, alpha, decay, PASSES, seed), batch, decay, seed)
+    passes = min(max(2000 // len(y), 2), 20)
+    stochastic = walk(X, y, 1, alpha, decay, passes, seed)
+    return Course(X, y, Bowl.of(with_ones(X), y), stochastic, batch, decay, passes, seed)
 
 
 def run(c: Course, size: int, window: int, race: str) -> Race:
     alpha = min(min(size, len(c.y)) ** 0.5 * c.stochastic.alpha, c.batch.alpha)
-    mini = walk(c.X, c.y, size, alpha, c.decay, PASSES, c.seed)
+    mini = walk(c.X, c.y, size, alpha, c.decay, c.passes, c.seed)
     walks = {"stochastic": c.stochastic, "mini": mini, "batch": c.batch}
     lowest = max(c.bowl.lowest, 1e-4 * float(c.bowl.height(mini.theta[0])))  # a perfect fit counts as a small J
     gaps = {key: (c.bowl.height(each.theta) - c.bowl.lowest) / lowest for key, each in walks.items()}
@@ -85,7 +93,8 @@ def numbers(r: Race) -> dict[str, float]:
 def scene(trial: Trial[Race]) -> Scene:
     r, timed = trial.result, trial["race"] == "seconds"
     spent = {key: 1000 * each.seconds if timed else each.seen for key, each in r.walks.items()}
-    last, spread = max(spent["stochastic"][-1], spent["mini"][-1]), np.linspace(0, 1, FRAMES) ** 3
+    finish = spent["batch"][min(r.arrival("batch") or 0, 6)]  # worth waiting for, if it is not far off
+    last, spread = max(spent["stochastic"][-1], spent["mini"][-1], finish), np.linspace(0, 1, FRAMES) ** 3
     moments = np.geomspace(spent["stochastic"][1] / 2, last, FRAMES) if timed else np.unique(np.ceil(last * spread))[1:]
     rows = {key: np.searchsorted(each, moments * (1 + 1e-9), side="right") - 1 for key, each in spent.items()}
     paths = {key: r.walks[key].theta[rows[key]] for key in rows}
@@ -123,10 +132,10 @@ def outcome(trial: Trial[Race]) -> tuple[str, Tone]:
     late = percent(r.late_gap())
     if r.walks["stochastic"].blew_up:
         return f"α = {number(trial['alpha'])} diverges: each example throws θ further out. Try a smaller α.", "warn"
-    if trial["order"] == "sorted" and r.late_gap() > NEAR:
+    if trial["order"] == "sorted" and r.late_gap() > NEAR and r.overshoots():
         return f"Sorted by y, θ chases the latest examples, and J stays {late} above its lowest. Shuffle them.", "warn"
     if r.arrival("stochastic") is None:
-        advice = "a larger α or less decay" if (np.diff(r.gaps["stochastic"]) < 0).mean() > 0.7 else "a smaller α"
+        advice = "a smaller α" if r.overshoots() else "a larger α" + " or less decay" * (trial["decay"] > 0)
         return f"Stochastic descent is still {late} above the lowest J in its last pass. Try {advice}.", "warn"
     times = f"stochastic descent takes {reached(r, 'stochastic', timed)} and batch descent {reached(r, 'batch', timed)}"
     ending = f"The stochastic J averages {late} above the lowest in its last pass."

@@ -85,7 +85,8 @@ def outcome(trial: Trial[Shop]) -> tuple[str, Tone]:
         return late_rates(r), "good"
     if trial["alpha"] / (1 + trial["decay"] * DAYS * VISITORS) > 1:
         return f"{late_rates(r)} Each visitor throws θ about: try a smaller α.", "warn"
-    return f"{late_rates(r)} θ lags behind: try {'less decay' if trial['decay'] else 'a larger α'}.", "warn"
+    moves = {"a larger α": trial["alpha"] < 1 or not trial["decay"], "less decay": trial["decay"]}
+    return f"{late_rates(r)} θ lags behind: try {' or '.join(filter(moves.get, moves))}.", "warn"
 
 
 def maths(trial: Trial[Shop]) -> list[Formula]:

@@ -79,7 +79,7 @@ def prepare(data: pd.DataFrame, copies: int) -> Bench:
 
     with hire() as crew:
         message = quickest_of(12, Sharded(split(X[:1], y[:1], 1, [1]), crew))[0].seconds
-        tries, most = 2 if copies > 10 else 8, min(MOST_WORKERS, len(y))  # a very short time needs more tries
+        tries, most = 3 if copies > 10 else 8, min(MOST_WORKERS, len(y))  # a very short time needs more tries
         tried = [quickest_of(tries, Sharded(split(X, y, copies, [1] * k), crew)) for k in range(1, most + 1)]
     real = [best for best, *_ in tried if len({shift.worker for shift in best.shifts}) == len(best.shifts)]
     quickest = {len(each.shifts): each.seconds for each in real}
@@ -148,6 +148,12 @@ def arithmetic(trial: Trial[Job], t: int) -> str:
 def maths(trial: Trial[Job]) -> list[Formula]:
     r, parts = trial.result, trial.result.rounds[0].parts
     best, work, message = int(MACHINES[r.projected.argmax()]), 1000 * r.bench.work, 1000 * r.bench.message
+    averaging = Formula(
+        "What this run does instead: it averages the means",
+        rf"\frac{{1}}{{{len(parts)}}} \sum_k \frac{{\text{{temp}}^{{(k)}}}}{{m_k}} = "
+        + tex_matrix(mean_of_means(parts, r.theta[0])[1]),
+        "Shard k has mₖ examples. This is sure to be ∇J only if they are all the same size.",
+    )
     return [
         Formula(
             "Map: each worker sums its own shard",
@@ -162,13 +168,14 @@ def maths(trial: Trial[Job]) -> list[Formula]:
             f"m = {sum(r.sizes):,}. This is exactly batch descent's gradient, so any optimiser can use it. A λ term "
             "would be added here, once. Repeating the table adds work, and changes neither J nor θ.",
         ),
+        *[averaging] * (trial["reduce"] == "means"),
         Formula(
             "The projection",
             rf"T(k) = \frac{{W}}{{k}} + k\,c = \frac{{{tex(work, 2)}}}{{k}} + {tex(message, 2)}\,k "
             r"\;\text{ms}",
             "W is the summing in one gradient and c is one message and its reply, both measured here. It supposes "
             f"k machines like this one. The speed-up is T(1) / T(k), and up to 64 it is greatest at k = {best}. The "
-            "dotted line has no overhead, and the measured dots use equal shards.",
+            "ideal has no messages, and the measured dots use equal shards.",
         ),
     ]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from dashboard.charts.kernels import NARROW
 from dashboard.charts.marks import LEGEND_ABOVE, axis, bars, dots, label, line, span
-from dashboard.charts.palette import BEST, ERROR, MODEL, MUTED, OTHER, faint
+from dashboard.charts.palette import ERROR, FOCUS, MODEL, MUTED, OTHER, faint
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import number
 from mlalgos.arrays import Matrix, Vector
@@ -99,7 +99,7 @@ def accuracy_panel(accuracies: Mapping[str, float], chosen: str) -> Panel:
     return Panel("On the test set", traces, layout, alt=alt, width=0.95)
 
 
-LOOKS = [(MUTED, "dot", "circle"), (MODEL, "dash", "square"), (BEST, "solid", "diamond"), (OTHER, "dashdot", "x")]
+LOOKS = [(MUTED, "dot", "circle"), (MODEL, "dash", "square"), (FOCUS, "solid", "diamond"), (OTHER, "dashdot", "x")]
 
 
 def race_panel(title: str, quantity: str, sizes: Sequence[int], values: Mapping[str, Vector], log: bool) -> Panel:

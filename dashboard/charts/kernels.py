@@ -21,7 +21,7 @@ def boundary_panel(data: Sample, plane: Plane, z: Matrix, held_out: Matrix, over
     """A row of scores z for each frame. The shading is at its deepest from the margin, z = ±1, outwards."""
     under = [probability_shading(plane, (np.clip(z, -1, 1) + 1) / 2, reading=""), level_line(plane, z, width=2)]
     holes = dots(held_out[:, 0], held_out[:, 1], PAPER, size=3, hoverinfo="skip")
-    return class_panel(data, "The boundary (hollow: held out)", under, [holes, *over], width=1.5)
+    return class_panel(data, "The boundary (hollow: cross-validation)", under, [holes, *over], width=1.5)
 
 
 def landmark_marks(landmarks: Matrix) -> list[Spec]:
@@ -84,14 +84,14 @@ def map_panel(sigmas: Sequence[float], Cs: Sequence[float], errors: Matrix, C: f
 
     layout = {"xaxis": steps("σ", sigmas, 2), "yaxis": steps("C", Cs, 1), "margin": NARROW | {"l": 54}}
     alt = f"It runs from {100 * errors.min():.0f}% to {100 * errors.max():.0f}%."
-    return Panel("Held-out error, % (ring: lowest)", traces, layout, alt=alt, width=1.25)
+    return Panel("Cross-validation error (%)", traces, layout, alt=alt, width=1.25)
 
 
 def errors_panel(sigmas: Sequence[float], training: Vector, validation: Vector, C: float) -> Panel:
     traces = []
     for name, errors, colour, dash in [
         ("training", training, TRAINING, "dash"),
-        ("held out", validation, VALIDATION, "solid"),
+        ("cross-validation", validation, VALIDATION, "solid"),
     ]:
         traces += [
             line(sigmas, 100 * errors, colour, name, dash=dash),

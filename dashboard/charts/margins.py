@@ -12,18 +12,10 @@ from dashboard.intake.sample import MAX_DRAWN, Sample
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import number
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.margin import hinge, log_cost
+from mlalgos.logistic import log_cost
+from mlalgos.margin import hinge, level_ends
 
 Chosen = NDArray[np.bool_]  # some of the examples, with a row for each frame
-
-
-def level_ends(thetas: Matrix, level: float, middle: Vector, reach: float) -> Matrix:
-    """Two points of each line θᵀx = level, on either side of the middle of the chart and beyond its edges."""
-    length = np.maximum(np.linalg.norm(thetas[:, 1:], axis=1), 1e-100)
-    normal = thetas[:, 1:] / length[:, None]
-    distance = np.clip((level - thetas[:, 0] - thetas[:, 1:] @ middle) / length, -reach, reach)
-    nearest, along = middle + distance[:, None] * normal, reach * normal[:, ::-1] * [-1, 1]
-    return np.stack([nearest - along, nearest + along], axis=1)
 
 
 def some_of(points: Matrix, chosen: Chosen) -> tuple[Each, Each]:
@@ -79,7 +71,7 @@ def hinge_panel(yz: Matrix, y: Vector, kept: Chosen) -> Panel:
     """Both costs against y × score, with each training example where it stands, or at the edge beyond which it is."""
     along, places = np.linspace(-2.5, 4, 66), yz.clip(-2.5, 4).round(2).astype(np.float32)
     traces = [
-        line(along, log_cost(along), OTHER, "log cost", dash="dash"),
+        line(along, log_cost(along, 1), OTHER, "log cost", dash="dash"),
         line(along, hinge(along), INK, "hinge"),
     ]
     for k in (0, 1):

@@ -27,7 +27,7 @@ FLOOR = 1e-4  # of the lowest J: a smaller gap is drawn as this
 def paths_panel(bowl: Bowl, paths: Mapping[str, Matrix]) -> Panel:
     """Each θ at every frame, over the contours of J in θ₁ and θ₂."""
     flat = bowl.seen_along(1, 2)
-    middle, reach = 0.6 * flat.best, 0.68 * float(np.abs(flat.best).max()) or 1.0
+    middle, reach = 0.68 * flat.best, 0.76 * float(np.abs(flat.best).max()) or 1.0
     limits = (middle[0] - reach, middle[0] + reach), (middle[1] - reach, middle[1] + reach)
     traces = [trace for key, path in paths.items() for trace in runner(path[:, 1:3], LOOKS[key])]
     highest = flat.lowest + 1.5 * (float(flat.height(np.zeros(2))) - flat.lowest)

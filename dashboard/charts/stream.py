@@ -13,6 +13,7 @@ from mlalgos.arrays import Matrix, Vector
 from mlalgos.clicks import Traffic
 from mlalgos.features import with_ones
 from mlalgos.logistic import sigmoid
+from mlalgos.margin import level_ends
 
 PLANE = Plane(np.linspace(-1.05, 1.05, 16), np.linspace(-1.05, 1.05, 16))
 LOOKS = {
@@ -22,15 +23,6 @@ LOOKS = {
 }
 LEGEND = {**LEGEND_ABOVE, "font": {"size": 12}}
 DRAWN = 10  # of each day's visitors
-
-
-def boundary(theta: Matrix) -> tuple[Matrix, Matrix]:
-    """x₁ and x₂ at the ends of each day's line θᵀx = 0, long enough to cross the chart. θ = 0 has no line."""
-    w = theta[:, 1:]
-    length = np.where(w.any(axis=1), np.linalg.norm(w, axis=1), np.nan)[:, None]
-    nearest, along = -theta[:, :1] * w / length**2, w[:, ::-1] * [1, -1] / length
-    ends = np.stack([nearest - 2 * along, nearest + 2 * along], axis=-1)
-    return ends[:, 0], ends[:, 1]
 
 
 def day_panel(shop: Traffic, theta: Mapping[str, Matrix]) -> Panel:
@@ -43,8 +35,8 @@ def day_panel(shop: Traffic, theta: Mapping[str, Matrix]) -> Panel:
         x, y = (Each([row[a:b] for a, b in pairwise(edges)]) for row in drawn[chosen].T[1:].copy())
         traces.append(dots(x, y, CLASSES[k], name, size=(6, 10)[k], symbol=MARKERS[k], hoverinfo="skip"))
     for key in ("frozen", "online"):
-        (x1, x2), (_, colour, dash) = boundary(theta[key]), LOOKS[key]
-        traces.append(line(Each(x1), Each(x2), colour, dash=dash, width=3))
+        ends, (_, colour, dash) = level_ends(theta[key], 0, np.zeros(2), 2), LOOKS[key]
+        traces.append(line(Each(ends[..., 0]), Each(ends[..., 1]), colour, dash=dash, width=3))
     layout = {
         "xaxis": axis("x₁: price, cheap to dear", (-1.05, 1.05), zeroline=False),
         "yaxis": axis("x₂: screen, small to large", (-1.05, 1.05), zeroline=False),

@@ -59,7 +59,7 @@ def speed_panel(machines: NDArray[np.int_], projected: Vector, measured: dict[in
     """Speed-up over one worker."""
     found, top = np.array(list(measured.values())), span(projected, list(measured.values()), [0, 2], pad=0.15)[1]
     traces = [
-        line(machines, machines, faint(MUTED, 0.6), width=1, dash="dot"),
+        line(machines, machines, faint(MUTED, 0.6), "Ideal", width=1, dash="dot"),
         line(machines, projected, BEST, "Projected", dash="dash", width=2),
         dots(np.array(list(measured)), found, MODEL, "Measured", size=10),
     ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from math import inf
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +15,7 @@ from dashboard.intake import datasets, shapes
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Sample
 from dashboard.intake.upload import UPLOAD
-from dashboard.lesson.controls import Choice, Control
+from dashboard.lesson.controls import Choice, Control, Slider
 from dashboard.lesson.definition import Settings
 from dashboard.sources import data_tab
 from dashboard.sources.classes import Classes
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 SUITED, SMS = "suited", "sms"
 CROWD = 9000
+ROWS = (50, 100, 200, 500, 1000, inf)  # with fewer, some digit would have none left to test
 SUITS = {"polynomial": "wines", "gaussian": "penguins", "string": SMS}  # and the digits for the rest
 
 
@@ -61,7 +63,7 @@ class Gallery(Classes):
     def controls(self) -> Sequence[Control]:
         data = Choice("data", "Data set", SUITED, {**self.names(), UPLOAD: "Your file"})
         controls = {control.name: control for control in super().controls}
-        rows = replace(controls["rows"], label="Examples in all", when=lambda s: not crowded(s))
+        rows = Slider("rows", "Examples in all", self.rows, ROWS, when=lambda s: not crowded(s))
         return list((controls | {"data": data, "rows": rows}).values())
 
     def chosen(self, settings: Settings, upload: Dataset | None) -> Dataset:

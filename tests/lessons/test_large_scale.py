@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from dashboard import cluster
-from dashboard.charts.stream import boundary
 from mlalgos import workers
 from mlalgos.map_reduce import projected_seconds
 from tests.lessons.helpers import LESSONS, trial_of
@@ -35,6 +34,8 @@ def test_sorted_examples_and_a_large_rate_are_explained():
     assert "Shuffle them" in sentence(trial_of(SGD, order="sorted"))
     assert "diverges" in sentence(trial_of(SGD, alpha=1))
     assert "a larger α" in sentence(trial_of(SGD, alpha=0.0001))
+    assert "a larger α." in sentence(trial_of(SGD, alpha=0.0001, order="sorted"))  # shuffling would not cure that
+    assert "a smaller α" in sentence(trial_of(SGD, alpha=0.3, rows=50, order="file"))
 
 
 def test_both_models_are_wrong_on_the_morning_of_the_change_and_only_one_recovers():
@@ -46,11 +47,11 @@ def test_both_models_are_wrong_on_the_morning_of_the_change_and_only_one_recover
 
 
 def test_each_day_s_line_is_where_h_is_a_half():
-    theta = trial_of("online_learning").result.theta["online"]
-    x1, x2 = boundary(theta)
-    assert np.isnan(x1[0]).all()  # on the first morning θ is 0
-    assert (theta[:, :1] + theta[:, 1:2] * x1 + theta[:, 2:] * x2)[1:] == pytest.approx(0)
-    assert np.hypot(np.diff(x1), np.diff(x2))[1:] == pytest.approx(4)
+    trial = trial_of("online_learning")
+    theta, drawn = trial.result.theta["online"], LESSONS["online_learning"].scene(trial).panels[0].traces[-1]
+    x1, x2 = drawn["x"].values, drawn["y"].values
+    assert theta[:, :1] + theta[:, 1:2] * x1 + theta[:, 2:] * x2 == pytest.approx(0)
+    assert np.hypot(np.diff(x1), np.diff(x2)).ravel() == pytest.approx([0] + [4] * 49)  # at first θ is 0: no line
 
 
 def test_the_projection_by_hand():

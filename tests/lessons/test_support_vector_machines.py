@@ -98,6 +98,16 @@ def test_a_larger_c_is_advised_only_if_it_would_reach_the_outlier():
     assert not any("Raise C" in words for words in scene_of("large_margin", data="moons").outcome.values)
 
 
+def test_no_point_without_a_ring_is_offered_when_all_have_one():
+    outcome = scene_of("large_margin", outlier=False, data="draw", points=[(-1, (1, 1, 0)), (-2, (2, 3, 1))]).outcome
+    assert all("every one has a say" in words for words in outcome.values)
+
+
+def test_a_theta_of_zero_is_explained():
+    xor = [(-1, (1, 1, 0)), (-2, (3, 3, 0)), (-3, (1, 3, 1)), (-4, (3, 1, 1))]
+    assert "θ is about 0" in at_frame(scene_of("large_margin", outlier=False, data="draw", points=xor).outcome, 4)
+
+
 def test_the_boundary_is_not_said_to_chase_an_outlier_that_was_right_anyway():
     assert "on its own side anyway" in at_frame(scene_of("large_margin", place=(4500, 16.3)).outcome, 10)
 
