@@ -51,5 +51,5 @@ def weighted_similarities(kernel: Kernel, X: NDArray[Any], L: NDArray[Any], weig
     """Σⱼ weightⱼ k(x, lⱼ) for every x, a few at a time."""
     if not len(L):
         return np.zeros((len(X), *weights.shape[1:]))
-    size = 2000 if X.dtype == object else max(CHUNK // len(L), 128)  # each call indexes the landmarks' texts anew
+    size = 1000 if X.dtype == object else max(CHUNK // len(L), 128)  # each call indexes the landmarks' texts anew
     return np.concatenate([kernel(X[i : i + size], L) @ weights for i in range(0, len(X), size)])

@@ -18,6 +18,7 @@ from mlalgos.svm import SVM
 from mlalgos.words import commonest_words, word_features
 
 C, SIGMA = 10, 0.7  # nothing is tuned
+MOST_NUMBERS = 510_000
 HISTOGRAM_KERNELS = ("chi_square", "intersection")
 
 
@@ -36,8 +37,8 @@ class Split(NamedTuple):
 
 
 def as_numbers(X: NDArray[Any], train: Rows, n: int) -> Matrix:
-    """Texts become 0s and 1s for the training set's n commonest words."""
-    return word_features(X, commonest_words(X[train], n)) if X.dtype == object else X
+    """Texts become 0s and 1s for the training set's n commonest words, or as many as there is room for."""
+    return word_features(X, commonest_words(X[train], min(n, MOST_NUMBERS // len(X)))) if X.dtype == object else X
 
 
 def most_varied(X: Matrix, train: Rows, n: int) -> Matrix:

@@ -1,9 +1,9 @@
 """Kernels: how alike two examples are. Each gives a row for every x in X and a column for every landmark l in L."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlalgos.arrays import InputError, Matrix, Vector
 
@@ -63,29 +63,35 @@ def intersection(X: Matrix, L: Matrix) -> Matrix:
     return overlap
 
 
-def string(X: Iterable[str], L: Iterable[str], length: int) -> Matrix:
+def string(X: Collection[str], L: Collection[str], length: int) -> Matrix:
     """k(x, l) = φ(x)ᵀφ(l) / ‖φ(x)‖‖φ(l)‖, where φ counts each run of `length` letters in a text."""
-    in_X, in_L = ([substrings(text, length) for text in texts] for texts in (X, L))
-    holders: dict[str, list[tuple[int, float]]] = {}
-    for j, phi in enumerate(in_L):
-        for run, weight in phi.items():
-            holders.setdefault(run, []).append((j, weight))
+    numbered: dict[str, int] = {}
+    (landmark, its_run, its_weight), (text, run, weight) = (substrings(each, length, numbered) for each in (L, X))
     # φ is nearly all zeros, so each run is looked up among only the landmarks that hold it.
-    index = {run: np.array(pairs) for run, pairs in holders.items()}
-    K = np.zeros((len(in_X), len(in_L)))
-    for row, phi in zip(K, in_X, strict=True):
-        if shared := [run for run in phi if run in index]:
-            landmark, weights = np.concatenate([index[run] for run in shared]).T
-            own = np.repeat([phi[run] for run in shared], [len(index[run]) for run in shared])
-            row += np.bincount(landmark.astype(int), own * weights, len(row))
+    first, end = np.searchsorted(its_run, run), np.searchsorted(its_run, run, side="right")
+    K = np.empty((len(X), len(L)))
+    for top in range(0, len(X), 50):
+        (own,), rows = np.nonzero((top <= text) & (text < top + 50)), K[top : top + 50]
+        holders = end[own] - first[own]
+        theirs = np.repeat(end[own] - holders.cumsum(), holders) + np.arange(holders.sum())  # each first to its end
+        cells = np.repeat(text[own] - top, holders) * len(L) + landmark[theirs]
+        rows.flat = np.bincount(cells, np.repeat(weight[own], holders) * its_weight[theirs], rows.size)
     return K
 
 
-def substrings(text: str, length: int) -> dict[str, float]:
-    """φ(text) / ‖φ(text)‖. A text that is shorter than `length` counts as one run."""
-    counts = Counter(text[i : i + length] for i in range(max(len(text) - length, 0) + 1))
-    norm = sum(count**2 for count in counts.values()) ** 0.5
-    return {run: count / norm for run, count in counts.items()}
+def substrings(
+    texts: Collection[str], length: int, numbered: dict[str, int]
+) -> tuple[NDArray[np.intp], NDArray[np.intp], Vector]:
+    """What is not 0 in each φ / ‖φ‖, in order of run: which text, which run, and its value.
+
+    Each new run gets the next number in `numbered`. A text that is shorter than `length` counts as one run.
+    """
+    runs = [[text[i : i + length] for i in range(max(len(text) - length, 0) + 1)] for text in texts]
+    numbers = np.array([numbered.setdefault(run, len(numbered)) for each in runs for run in each])
+    owners = np.repeat(np.arange(len(texts)), list(map(len, runs)))
+    pairs, counts = np.unique(numbers * len(texts) + owners, return_counts=True)
+    run, text = np.divmod(pairs, len(texts))
+    return text, run, counts / np.sqrt(np.bincount(text, counts**2))[text]
 
 
 def histograms(X: Matrix) -> Matrix:

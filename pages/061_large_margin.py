@@ -35,7 +35,7 @@ class Fit:
 
     @property
     def supports(self) -> int:
-        return np.count_nonzero(self.alpha)
+        return int(np.count_nonzero(self.alpha))
 
     @property
     def paid(self) -> float:

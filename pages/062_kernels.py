@@ -72,7 +72,7 @@ def prepare(data: pd.DataFrame, landmarks: str, places: tuple[float, ...], scale
         f = gaussian(X, r.landmarks, sigma)
         svm, given = (SVM(kernel="gaussian", sigma=sigma), X) if r.placed is None else (SVM(), f)
         for C, model in zip(CS, svm.path(given[train], y[train], CS), strict=True):
-            r.fits[C, sigma] = Fit(model.theta_, model.cost_, np.count_nonzero(model.alpha_), not model.advice_)
+            r.fits[C, sigma] = Fit(model.theta_, model.cost_, int(np.count_nonzero(model.alpha_)), not model.advice_)
         wrong = (np.array([r.fits[C, sigma].theta for C in CS]) @ with_ones(f).T >= 0) != y
         for C, training, cv in zip(CS, wrong[:, train].mean(axis=1), wrong[:, held_out].mean(axis=1), strict=True):
             r.errors[C, sigma] = float(training), float(cv)

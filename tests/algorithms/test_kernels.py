@@ -41,6 +41,13 @@ def test_string_kernel_is_the_cosine_of_substring_counts(texts, length):
     assert kernels.string(texts, texts[1:], length) == pytest.approx(pairwise.cosine_similarity(counts)[:, 1:])
 
 
+def test_string_kernel_holds_past_one_handful_of_texts_and_with_no_run_shared():
+    texts = ["".join(RNG.choice(list("abcd"), 12)) for _ in range(120)]
+    counts = CountVectorizer(analyzer="char", ngram_range=(3, 3)).fit_transform(texts)
+    assert kernels.string(texts, texts[:7], 3) == pytest.approx(pairwise.cosine_similarity(counts)[:, :7])
+    assert not kernels.string(["xyz"], texts, 3).any()
+
+
 def test_distances_survive_a_far_origin_and_huge_units():
     stamps = np.array([[1.7e9], [1.7e9 + 1]])
     assert kernels.squared_distances(stamps, stamps) == pytest.approx(1 - np.eye(2))
