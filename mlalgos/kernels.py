@@ -75,7 +75,8 @@ def string(X: Collection[str], L: Collection[str], length: int) -> Matrix:
         holders = end[own] - first[own]
         theirs = np.repeat(end[own] - holders.cumsum(), holders) + np.arange(holders.sum())  # each first to its end
         cells = np.repeat(text[own] - top, holders) * len(L) + landmark[theirs]
-        rows.flat = np.bincount(cells, np.repeat(weight[own], holders) * its_weight[theirs], rows.size)
+        products = np.repeat(weight[own], holders) * its_weight[theirs]
+        rows[:] = np.bincount(cells, products, rows.size).reshape(rows.shape)
     return K
 
 

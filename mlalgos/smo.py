@@ -37,7 +37,7 @@ def smo(gram: Gram, y: Vector, C: float, tol: float, alpha: Vector) -> Iterator[
         error, alpha, Ka = top - bottom, np.abs(a), y - g
         costs.append(J := cost(y * (Ka + theta0), theta_squared := a @ Ka, C))
         blur = EPSILON * largest * alpha.max()  # the round-off in g, which no error can be known to be below
-        yield Solution(np.concatenate([[theta0], a]), alpha, J, a @ y - theta_squared / 2, max(error, blur))
+        yield Solution(np.concatenate([[theta0], a]), alpha, J, float(a @ y - theta_squared / 2), max(error, blur))
         # If round-off would swamp any α that reached C, the only hope is to part the classes cleanly.
         hopeless = EPSILON * largest * C > 1e-4 and min(costs[-PATIENCE:]) > min(costs)
         if blur >= error or hopeless:

@@ -143,7 +143,7 @@ class SVM(Classifier):
 
     def _train(self, X: ArrayLike, y: ArrayLike | None, Cs: Sequence[float]) -> list[Runs]:
         self._check_settings(Cs)
-        examples = as_texts(X) if self.kernel == "string" else as_matrix(X)
+        examples: NDArray[Any] = as_texts(X) if self.kernel == "string" else as_matrix(X)
         classes, codes = encode_labels(y, len(examples))
         self.solver_, self.classes_, self._tol = self._choose_solver(examples, max(Cs)), classes, self.tol
         function, names = KERNELS[self.kernel]
