@@ -13,7 +13,6 @@ from dashboard.text import count, number, plus, tex, tex_matrix
 from dashboard.widgets.small_ratings import Ratings
 from mlalgos.arrays import Matrix
 from mlalgos.content_based import ContentBased, predictions, tastes
-from mlalgos.least_squares import least_squares
 
 FILMS = ["Notting Hill", "Casablanca", "Titanic", "True Lies", "Speed", "Die Hard"]
 FEATURES = {"romance": [1.0, 0.8, 0.9, 0.3, 0.2, 0.0], "action": [0.0, 0.2, 0.4, 0.8, 0.6, 1.0]}
@@ -201,7 +200,7 @@ LESSON = Lesson(
     ],
     maths=maths,
     slip="A gap is not a rating of 0. It is left out of the sum altogether.",
-    code=lambda _: [tastes, predictions, least_squares],
+    code=lambda _: [tastes, predictions],
     numbers=numbers,
     table=table,
 )

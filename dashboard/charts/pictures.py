@@ -63,7 +63,7 @@ def picture_panel(title: str, pixels: NDArray[np.uint8], over: Sequence[Spec] = 
 
 def outlines(boxes: Iterable[Box]) -> tuple[Vector, Vector]:
     """x and y of one broken line round every box."""
-    corners = np.array(list(boxes) or [[np.nan] * 4], np.float32)
+    corners = np.array(list(boxes) or [Box(*[np.nan] * 4)], np.float32)
     corners = np.column_stack([corners, np.full(len(corners), np.nan, np.float32)])
     return corners[:, [0, 2, 2, 0, 0, 4]].ravel(), corners[:, [1, 1, 3, 3, 1, 4]].ravel()
 

@@ -68,7 +68,7 @@ def piece(reading: Reading, i: int) -> NDArray[np.uint8]:
     left, right = int(reading.characters.left[i]), int(reading.characters.right[i])
     part = reading.strip[::2, max(left - 2, 0) : right + 2 : 2][:, : ROWS // 2]
     square, start = np.zeros((ROWS // 2, ROWS // 2), np.uint8), (ROWS // 2 - part.shape[1]) // 2
-    square[:, start : start + part.shape[1]] = (part.max() - part) * (254 / max(np.ptp(part), 1))
+    square[:, start : start + part.shape[1]] = (part.max() - part) * (254 / max(int(np.ptp(part)), 1))
     return square
 
 

@@ -24,11 +24,11 @@ def maps_panel(found: ScoreMap, labels: Labels, threshold: float, rows: Vector, 
     """The score map above the components. Each frame has scanned `rows` rows, and has its window at one of `spots`."""
     tall, wide = labels.shape
     lower = tall * 1.16
-    shades, inks = (255 * found.scores).astype(np.uint8), np.where(found.scores < threshold, 9, 1) + labels % 8
-    zoom = max(300 // wide, 1)
+    inks = np.where(labels > 0, np.where(found.scores < threshold, 9, 1) + labels % 8, 0)
+    maps, zoom = np.array([255 * found.scores, inks]).astype(np.uint8), max(300 // wide, 1)
     images = [
-        image(indexed(pixels.astype(np.uint8).repeat(zoom, 0).repeat(zoom, 1), palette), 0, top, wide, tall)
-        for pixels, palette, top in [(shades, GREYS, 0), (inks * (labels > 0), INKS, lower)]
+        image(indexed(pixels.repeat(zoom, 0).repeat(zoom, 1), palette), 0, top, wide, tall)
+        for pixels, palette, top in zip(maps, (GREYS, INKS), (0, lower), strict=True)
     ]
     unseen = [outlines([Box(0, row, wide, tall), Box(0, lower + row, wide, lower + tall)]) for row in rows]
     cover = line(
