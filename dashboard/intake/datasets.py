@@ -20,7 +20,7 @@ from mlalgos.doctor.columns import ID_NAME
 
 FOLDER = Path(__file__).parents[2] / "sample_data"
 MAX_CLASSES = 10  # as many as can be told apart by colour and marker
-MOST_NOTES = 12
+MOST_NOTES, MOST_NAMED = 12, 6
 SET_ASIDE = "Set aside:"
 
 DATE = r"(?i)\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d.*"
@@ -142,11 +142,21 @@ def uploaded(data: bytes, name: str) -> Dataset:
             labels[label] = classes
     del notes[MOST_NOTES:]
     if reasons:
-        listed = [f"{label} ({why}{', except as classes' * (label in labels)})" for label, why in reasons.items()]
-        more = f" and {len(listed) - 12:,} more" if len(listed) > 12 else ""
-        notes.append(f"{SET_ASIDE} {', '.join(listed[:12])}{more}.")
+        notes.append(
+            set_aside({label: why + ", except as classes" * (label in labels) for label, why in reasons.items()})
+        )
     usable = one_block(table.drop(columns=list(reasons)))
     return Dataset(hashlib.sha256(data).hexdigest(), name, usable, labels, notes=tuple(notes), whole=table)
+
+
+def set_aside(reasons: Mapping[str, str]) -> str:
+    """The columns by their reason, a few of each."""
+    groups = []
+    for why in dict.fromkeys(reasons.values()):
+        names = [label for label in reasons if reasons[label] == why]
+        more = f" and {len(names) - MOST_NAMED:,} more" * (len(names) > MOST_NAMED)
+        groups.append(f"{', '.join(names[:MOST_NAMED])}{more} ({why})")
+    return f"{SET_ASIDE} {'; '.join(groups)}."
 
 
 def why_unusable(label: str, column: pd.Series) -> str | None:

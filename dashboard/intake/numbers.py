@@ -145,10 +145,10 @@ class Column:
         if len(self.marks) == 1:
             return min(self.marks)
         if not self.marks:
-            if separator == "," and "." in example:
-                return "."
             if len(file_marks) == 1:
                 return min(file_marks)
+            if separator == "," and "." in example:
+                return "."
             if not file_marks and (separator == "," or (separator != ";" and "." in example)):
                 return "."
         raise InputError(

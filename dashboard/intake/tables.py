@@ -68,11 +68,11 @@ def cut_out_columns(grid: Grid, notes: list[str]) -> list[Column]:
     body = without_footer(grid[start:], notes)
     if header is not None:  # files that were joined end to end repeat it
         last = max(j for j, name in enumerate(names) if name)
-        repeats = [i for i in np.flatnonzero(body.holds(last, names[last])) if body.row(i) == names]
+        repeats = [i for i in np.flatnonzero(body.holds(last, names[last])).tolist() if body.row(i) == names]
         body = body[np.delete(np.arange(len(body)), repeats)]
     if not len(body):
         raise InputError("The file has a header but no rows under it.")
-    check_rows_line_up(body, np.bincount(body.lengths).argmax() if header is None else grid.lengths[header])
+    check_rows_line_up(body, int(np.bincount(body.lengths).argmax() if header is None else grid.lengths[header]))
     used = [j for j, name in enumerate(names) if name or not body.holds(j, "").all()]
     check_shape(len(body), len(used))
     labels = column_names([names[j] for j in used])
@@ -95,7 +95,7 @@ def check_rows_line_up(body: Grid, expected: int) -> None:
     """A stray separator or quotation mark puts values in the wrong columns, so it is never guessed at."""
     long = body[np.flatnonzero(body.lengths > expected)]
     if overflowing := [empty.argmin() for j in range(expected, body.width) if not (empty := long.holds(j, "")).all()]:
-        row = " | ".join(filter(None, long.row(first := min(overflowing))))[:60]
+        row = " | ".join(filter(None, long.row(first := int(min(overflowing)))))[:60]
         raise InputError(
             f"The row “{row}” has {long.lengths[first]:,} cells, but the table has {count(expected, 'column')}. "
             "Put quotes around any value that holds the separator, and give every column a name."

@@ -38,7 +38,15 @@ def read_workbook(data: bytes) -> tuple[Iterator[list[str]], list[str]]:
     if sheet is None or not sheet.height:
         return iter([]), []
     notes = [f"The largest of {len(names)} sheets was read: {sheet.name}."] if len(names) > 1 else []
-    return ([str(cell).removesuffix(".0") for cell in row] for row in sheet.iter_rows()), notes
+    return (list(map(as_text, row)) for row in sheet.iter_rows()), notes
+
+
+def as_text(cell: object) -> str:
+    """A number with three decimals gets a fourth, so that they cannot be taken for thousands."""
+    if not isinstance(cell, float):
+        return str(cell)
+    text = str(cell).removesuffix(".0")
+    return text + "0" if text[-4:-3] == "." and "e" not in text else text
 
 
 def memory_needed(data: bytes) -> float:

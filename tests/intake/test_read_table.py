@@ -154,6 +154,11 @@ def test_three_digits_after_a_mark_are_read_by_the_rest_of_the_file(text, first)
     assert read(text)["x"][0] == first
 
 
+def test_in_a_workbook_only_text_can_have_points_between_thousands():
+    assert read_table(workbook([["x", "y"], ["3.750", "39,1"], ["4.250", "40,5"]]), "a.xlsx")["x"][0] == 3750
+    assert read_table(workbook([["x", "y"], [3.755, "39,1"], [4.251, "40,5"]]), "a.xlsx")["x"][0] == 3.755
+
+
 def far_apart(cell):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active[cell] = 1
@@ -249,14 +254,14 @@ def test_unusable_columns_are_set_aside_by_name():
     dataset = uploaded(text.encode(), "a.csv")
     assert list(dataset.table) == ["x", "x (2)"]
     assert dataset.notes == (
-        "Set aside: Unnamed 1 (an ID), ID (an ID), town (text, except as classes), sold (dates), year (constant).",
+        "Set aside: Unnamed 1, ID (an ID); town (text, except as classes); sold (dates); year (constant).",
     )
 
 
 def test_numbers_whose_squares_no_lesson_could_hold_are_set_aside():
     dataset = uploaded(b"huge,tiny,big,small\n1e200,1e-200,1e30,1e-18\n1,0,1,2e-18\n", "a.csv")
     assert list(dataset.table) == ["big", "small"]
-    assert "huge (numbers too large or too small" in dataset.notes[0]
+    assert "huge, tiny (numbers too large or too small" in dataset.notes[0]
 
 
 def test_a_file_is_known_by_its_content():
