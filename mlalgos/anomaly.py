@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mlalgos.arrays import InputError, Matrix, Vector, require_number
+from mlalgos.blocks import blocks
 from mlalgos.confusion import as_flags, outcomes, threshold_curve
 from mlalgos.estimator import Estimator
 from mlalgos.features import centre
@@ -126,5 +127,6 @@ class GaussianAnomalyDetector(Estimator):
             self.log_epsilon_, self.f1_ = best_epsilon(log_p, labels)
 
     def _log_density(self, X: Matrix) -> Vector:
+        log_p = log_product if self._spread.ndim == 1 else log_multivariate
         with np.errstate(over="ignore"):  # so far out that log p is −∞
-            return (log_product if self._spread.ndim == 1 else log_multivariate)(X, self.mean_, self._spread)
+            return np.concatenate([log_p(X[rows], self.mean_, self._spread) for rows in blocks(*X.shape)])

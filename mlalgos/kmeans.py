@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mlalgos.arrays import InputError, Matrix, Vector, as_floats, as_matrix, require_choice, require_number
+from mlalgos.blocks import BLOCK, blocks
 from mlalgos.estimator import Model
 from mlalgos.features import centre
 from mlalgos.steps import History, Status
 
 Labels: TypeAlias = NDArray[np.integer[Any]]
 
-BLOCK = 2**17  # distances to work on at once, so that they stay in the processor's cache
 TIGHT = 1e-8  # with J this far below the data's variance, round-off would swamp the quick distances
 
 
@@ -91,12 +91,6 @@ def lloyd(X: Matrix, centroids: Matrix, weights: Vector | None = None, tol: floa
         runs, labels_before, J_before = runs[going], labels[going], J[going]
         if len(runs):
             centroids = move(X, labels_before, centroids.shape[1], weights)
-
-
-def blocks(m: int, width: int) -> Iterator[slice]:
-    """m rows in stretches of about BLOCK numbers, where each row needs `width`."""
-    rows = max(BLOCK // width, 4096)
-    return (slice(start, start + rows) for start in range(0, m, rows))
 
 
 def nearest(X: Matrix, centroids: Matrix, exact: bool = False) -> tuple[Labels, Matrix]:

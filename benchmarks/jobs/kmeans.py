@@ -26,7 +26,7 @@ def tables(size):
         yield "20,000 × 20", made_up(20_000, 20), 8, 10, 3
         yield "Shuttle, 30,000 × 9", Scaler().fit_transform(bundled("shuttle").table), 5, 10, 0
     else:
-        yield "200,000 × 20", made_up(200_000, 20), 8, 3, 2
+        yield "200,000 × 20", made_up(200_000, 20), 8, 3, 10
 
 
 def as_good(ours, theirs):
