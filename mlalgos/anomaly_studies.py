@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mlalgos.anomaly import GaussianAnomalyDetector, best_epsilon, log_multivariate, ridge_for
+from mlalgos.anomaly import GaussianAnomalyDetector, best_epsilon, log_multivariate, log_product, ridge_for
 from mlalgos.arrays import InputError, Matrix, Vector
 from mlalgos.confusion import Outcomes, as_flags, share
 from mlalgos.features import centre, round_up
@@ -121,6 +121,19 @@ def restore(u: Vector, power: float, a: float) -> Vector:
     if power == 1:
         return u
     return (np.exp(np.minimum(u, 200)) if power == 0 else np.clip(u, 0, 1e87**power) ** (1 / power)) - a
+
+
+def log_factors(x: Vector, detector: GaussianAnomalyDetector) -> Vector:
+    """log p(xⱼ) for each feature of one example."""
+    each = zip(x[:, None, None], detector.mean_[:, None], detector.variance_[:, None], strict=True)
+    return np.concatenate([log_product(*feature) for feature in each])
+
+
+def outcomes_below(log_p: Vector, y: Vector, log_epsilon: ArrayLike) -> Outcomes:
+    """The outcomes of flagging p(x) < ε, for one ε or for each of several."""
+    odd = y == 1
+    tp, fp = (np.sort(log_p[rows]).searchsorted(log_epsilon) for rows in (odd, ~odd))
+    return Outcomes(tp, fp, odd.sum() - tp, (~odd).sum() - fp)
 
 
 def furthest_feature(X: Matrix, detector: GaussianAnomalyDetector) -> tuple[NDArray[np.intp], Vector]:

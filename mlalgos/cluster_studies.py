@@ -35,9 +35,9 @@ def endings(X: Matrix, model: KMeans, most: int) -> dict[int, Clustering]:
     return {run: Clustering(mu, c, cost(X, c, mu)) for run, mu, c in ends}
 
 
-def share_at_best(costs: Vector) -> float:
-    """The share of runs that end within 1% of the lowest J."""
-    return float(np.mean(costs <= 1.01 * costs.min() + 1e-12 * costs.max()))
+def near_best(costs: Vector) -> NDArray[np.bool_]:
+    """Which runs end within 1% of the lowest J."""
+    return np.asarray(costs <= 1.01 * costs.min() + 1e-12 * costs.max())
 
 
 def sharpest_bend(costs: Vector) -> tuple[int, float]:

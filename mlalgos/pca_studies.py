@@ -1,10 +1,10 @@
-"""What PCA does for examples that it has not seen, and for a classifier. X is normalised by the training set."""
+"""PCA beside other lines, on examples that it has not seen, and for a classifier. X is normalised."""
 
 from timeit import repeat
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import with_ones
@@ -16,6 +16,21 @@ MAX_STEPS = 50
 class Score(NamedTuple):
     training: float  # the share that is right
     cv: float
+
+
+def directions(degrees: ArrayLike) -> Matrix:
+    """A unit vector in the plane for each angle, as a row."""
+    return np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))]).round(15)
+
+
+def angle_of(u: Vector) -> float:
+    """The angle of the line along u, from 0° to 180°."""
+    return float(np.degrees(np.arctan2(u[1], u[0])) % 180)
+
+
+def regression_slope(Sigma: Matrix) -> float:
+    """Σ₁₂ / Σ₁₁, of the line that best predicts x₂ from x₁."""
+    return float(Sigma[0, 1] / Sigma[0, 0]) if Sigma[0, 0] else 0.0
 
 
 def retained_of(X: Matrix, Z: Matrix) -> Vector:

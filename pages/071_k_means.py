@@ -9,16 +9,18 @@ from numpy.typing import NDArray
 
 from dashboard import navigation
 from dashboard.charts import clusters
+from dashboard.charts.cluster_captions import arithmetic, story
+from dashboard.charts.unlabelled import true_to_scale
 from dashboard.lesson import Choice, Experiment, Formula, Settings, Slider, Sweep, Toggle, Trial, Verdict
 from dashboard.lesson.controls import Seed
 from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.unlabelled import WithCentroids
 from dashboard.stage import Each, Film, Points, Scene
-from dashboard.text import count, exact, number, percent, plus, subscript, tex
+from dashboard.text import count, number, percent, tex
 from dashboard.widgets.buttons import Again, Placed
 from mlalgos import Scaler
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.cluster_studies import Clustering, class_counts, endings, half_steps, purity, share_at_best, sharpest_bend
+from mlalgos.cluster_studies import Clustering, class_counts, endings, half_steps, near_best, purity, sharpest_bend
 from mlalgos.kmeans import KMeans, assign, cost, distinct, elbow, lloyd, move, random_examples, require_distinct
 from mlalgos.pca import PCA, normaliser
 
@@ -37,10 +39,9 @@ class Examples:
 @dataclass
 class Fit:
     examples: Examples
-    centroids: Sequence[Matrix]  # in each frame, and so are the next three
-    labels: NDArray[np.int8]
-    J: Vector
-    counts: list[NDArray[np.int_]]
+    frames: list[Clustering]
+    J: Vector  # in each frame
+    counts: list[NDArray[np.int_]]  # in each frame, known classes × clusters
     ends: Vector  # J at the end of each start
     shown: list[int]  # in the restarts view, the start that each frame shows
     finished: bool
@@ -71,7 +72,7 @@ def run(
     X, ends, shown, finished = examples.X, np.empty(0), {}, True
     affordable = WORK / (len(X) * (1 + X.shape[1] / 30))  # centroids, over all the starts
     if view == "elbow":
-        models = elbow(X, 10, restarts=int(np.clip(affordable / 200, 2, 10)), seed=seed + attempt)
+        models = elbow(X, 10, restarts=int(np.clip(affordable / 300, 3, 10)), seed=seed + attempt)
         frames = [Clustering(m.centroids_, m.labels_, cost(X, m.labels_, m.centroids_)) for m in models]
         ends = models[-1].restart_costs_
     elif view == "restarts":
@@ -83,13 +84,12 @@ def run(
         require_distinct(X, k)
         own = (in_pairs(placed) - examples.scaler.mean_[:2]) / examples.scaler.scale_[:2]
         frames, finished = half_steps(X, starts_for(X, k, seed, attempt, own), MAX_MOVES)
-    centroids, labels, J = zip(*frames, strict=True)
     counts = [class_counts(examples.classes, c, len(mu)) for mu, c, _ in frames]
-    return Fit(examples, centroids, np.array(labels, np.int8), np.array(J), counts, ends, list(shown), finished)
+    return Fit(examples, frames, np.array([frame.cost for frame in frames]), counts, ends, list(shown), finished)
 
 
 def numbers(r: Fit) -> dict[str, float]:
-    sizes = {f"cluster {k + 1}'s size": float(size) for k, size in enumerate(np.bincount(r.labels[-1]))}
+    sizes = {f"cluster {k + 1}'s size": float(size) for k, size in enumerate(np.bincount(r.frames[-1].labels))}
     return {"J": r.J[-1], **({"purity": purity(r.counts[-1])} if r.counts[-1].any() else {}), **sizes}
 
 
@@ -99,26 +99,25 @@ def scene(trial: Trial[Fit]) -> Scene:
     note = "Distances are measured after dividing each feature by its standard deviation" * trial["scale"]
     if not flat:
         rows = data.table.index.get_indexer(data.drawn.index)
-        places, centroids = data.drawn.to_numpy()[:, :2], [mu * scaler.scale_ + scaler.mean_ for mu in r.centroids]
-        layout = clusters.true_to_scale(data.features, np.vstack([data.extent[:, :2], centroids[0]]), scaler.scale_)
+        places, centroids = data.drawn.to_numpy()[:, :2], [mu * scaler.scale_ + scaler.mean_ for mu, *_ in r.frames]
+        layout = true_to_scale(data.features, np.vstack([data.extent[:, :2], centroids[0]]), scaler.scale_)
         note = note and f"{note}: {' and '.join(number(s, 3) for s in scaler.scale_)}."
     else:
         rows = np.unique(np.linspace(0, len(X) - 1, MOST_MAPPED).astype(int))
-        places, centroids = flat.transform(X)[rows], [flat.transform(mu) for mu in r.centroids]
-        layout = clusters.true_to_scale(["z₁", "z₂"], places)
+        places, centroids = flat.transform(X)[rows], [flat.transform(mu) for mu, *_ in r.frames]
+        layout = true_to_scale(["z₁", "z₂"], places)
         note += f"{'. ' * bool(note)}K-means uses all {n:,} features. The chart flattens {len(rows)} examples by PCA."
     placing = steps and trial["touch"] == "centroids"
     points = [Points(list(range(trial["k"])), 1) if placing else Points(data.drawn.index.tolist())] * (n == 2)
     note += " Here the points that you edit are the ringed starts." * (placing and n == 2)
-    worked = int(np.sum(r.labels[2:, rows] != r.labels[1:-1, rows], axis=0).argmax())  # it changes cluster most
-    ring = places[worked] if steps else None
-    main = clusters.clusters_panel(
-        "The clusters", layout, places, r.labels[:, rows], centroids, travelled=steps, ring=ring, points=points
-    )
+    labels = np.array([frame.labels[rows] for frame in r.frames])
+    worked = int(np.sum(labels[2:] != labels[1:-1], axis=0).argmax())  # it changes cluster most
+    main = clusters.clusters_panel(layout, places, labels, centroids, places[worked] if steps else None, points)
     outcome: str | Each
     if steps:
         side, film = clusters.steps_panel(r.J[1:]), Film("Step", np.arange(len(r.J)), seconds=0.7 * len(r.J))
-        outcome, working = Each([step_story(r, t) for t in range(len(r.J))]), arithmetic(trial, rows[worked])
+        outcome = Each([story(r.frames, t) for t in range(len(r.J))])
+        working = arithmetic(r.frames, data.table.to_numpy()[:, :-1], rows[worked], scaler)
     elif view == "restarts":
         side, film = clusters.restarts_panel(r.ends, r.shown), Film("Ending", np.arange(len(r.J)) + 1, seconds=8)
         outcome, working = restart_story(r), [f"Start {s + 1} ends at J = {number(r.ends[s])}." for s in r.shown]
@@ -131,64 +130,19 @@ def scene(trial: Trial[Fit]) -> Scene:
     panels = [main, side]
     if r.counts[-1].any():
         panels.append(clusters.comparison_panel(r.counts, data.classes[: len(r.counts[0])]))
-        agreement = (f"\n{percent(purity(c))} are of their cluster's main class." if c.any() else "" for c in r.counts)
+        agreement = (
+            f"\n{c.max(0).sum():,} of {c.sum():,} are of their cluster's main class." * bool(c.any()) for c in r.counts
+        )
         working = [text + more for text, more in zip(working, agreement, strict=True)]
     return Scene(panels, outcome, tone="good" if r.finished else "warn", working=Each(working), film=film, note=note)
 
 
-def step_story(r: Fit, t: int) -> str:
-    if t < 2:
-        first = f"Assign: every example joins its nearest centroid. J is {number(r.J[1])}."
-        return first if t else f"The start: {count(len(r.centroids[0]), 'centroid')}, and no example assigned yet."
-    fall = f"J goes from {number(r.J[t - 1])} to {number(r.J[t])}"
-    if t % 2 == 0:
-        empty = len(np.unique(r.labels[t])) < len(r.centroids[t])
-        jump = " One with no examples jumps to the example that is served worst." * empty
-        return f"Move: each centroid goes to the mean of its examples. {fall}.{jump}"
-    if changed := int(np.sum(r.labels[t] != r.labels[t - 1])):
-        stop = f" The lesson stops after {MAX_MOVES} moves." * (t == len(r.J) - 1 and not r.finished)
-        return f"Assign: {count(changed, 'example')} found a nearer centroid. {fall}.{stop}"
-    return (
-        f"No example changes cluster, so k-means has finished, after {count(t // 2, 'move')}. J went from "
-        f"{number(r.J[1])} to {number(r.J[t])}. Step back to see how, or try another start."
-    )
-
-
-def arithmetic(trial: Trial[Fit], row: int) -> list[str]:
-    """One example's distances at each assignment, and its centroid's mean at each move."""
-    r, x, scaler = trial.result, trial.result.examples.X[row], trial.result.examples.scaler
-    raw, more = trial.data.table.to_numpy()[:, :2], len(x) > 2
-    units = [f" ÷ {number(s, 3)}²" * bool(s != 1) for s in scaler.scale_[:2]]
-
-    def pair(x: Vector) -> str:
-        return f"({number(x[0])}, {number(x[1])}{', …' * more})"
-
-    lines = []
-    for t, (mu, labels) in enumerate(zip(r.centroids, r.labels, strict=True)):
-        k = max(labels[row], 0)
-        name, place = f"μ{subscript(k + 1)}", (mu[k] * scaler.scale_ + scaler.mean_)[:2]
-        if t % 2:
-            size = np.vdot(mu, mu) / 1e9
-            squares = ", ".join(number(exact(d, size), 3) for d in np.sum((x - mu) ** 2, axis=1).tolist())
-            terms = [f"({number(a)} {plus(-b)})²{unit}" for a, b, unit in zip(raw[row], place, units, strict=True)]
-            lines.append(
-                f"The worked example has ‖x − μₖ‖² = {squares}, so c = {k + 1}.\n"
-                f"‖x − {name}‖² = {' + '.join(terms)}{' + …' * more}"
-            )
-        elif t:
-            mean = f"{pair((labels == k) @ raw)} ÷ {np.count_nonzero(labels == k)} = {pair(place)}"
-            lines.append(f"Add up the examples in cluster {k + 1}, and divide:\n{name} = {mean}")
-        else:
-            lines.append(f"{name} starts at {pair(place)}.")
-    return lines
-
-
 def restart_story(r: Fit) -> str:
     best, worst, starts = number(r.ends.min()), number(r.ends.max()), count(len(r.ends), "start")
-    if share_at_best(r.ends) == 1:
-        return f"With {starts}, every run ends within 1% of J = {best}. Try a larger K, or the six islands."
+    if (best_few := near_best(r.ends)).all():
+        return f"With {starts}, every run ended within 1% of J = {best}. A larger K has more local optima."
     return (
-        f"Of {starts}, {percent(share_at_best(r.ends))} end within 1% of the best J, {best}. The rest stick in local "
+        f"Of {starts}, {best_few.sum()} ended within 1% of the best J, {best}. The rest stuck in local "
         f"optima, with J as high as {worst}. So run many, and keep the lowest."
     )
 
@@ -197,7 +151,8 @@ def elbow_story(r: Fit) -> str:
     K, sharpness = sharpest_bend(r.J)
     if sharpness >= CLEAR:
         return f"There is an elbow at K = {K}: J falls steeply to {number(r.J[K - 1], 3)}, and only slowly after it."
-    return "There is no clear elbow: J just eases off as K grows. Choose K by what the clusters are for."
+    bend = f"J bends most at K = {K}, but it" if sharpness > 1.5 else "J"
+    return f"There is no sharp elbow. {bend} goes on falling as K grows. Choose K by what the clusters are for."
 
 
 def frame_of(trial: Trial[Fit]) -> int:
@@ -206,7 +161,7 @@ def frame_of(trial: Trial[Fit]) -> int:
 
 def maths(trial: Trial[Fit]) -> list[Formula]:
     r, m, t = trial.result, len(trial.data.table), frame_of(trial)
-    sizes = ", ".join(f"{size:,}" for size in np.bincount(r.labels[t], minlength=len(r.centroids[t])))
+    sizes = ", ".join(f"{size:,}" for size in np.bincount(r.frames[t].labels, minlength=len(r.frames[t].centroids)))
     return [
         Formula(
             "The cost",
@@ -231,14 +186,15 @@ def maths(trial: Trial[Fit]) -> list[Formula]:
 
 def table(trial: Trial[Fit]) -> pd.DataFrame:
     data = trial.data
-    columns = [data.table.iloc[:, :-1], pd.Series(trial.result.labels[frame_of(trial)] + 1, data.table.index, name="c")]
+    labels = trial.result.frames[frame_of(trial)].labels
+    columns = [data.table.iloc[:, :-1], pd.Series(labels + 1, data.table.index, name="c")]
     known = data.table.iloc[:, -1].map(dict(enumerate(data.classes)))
     return pd.concat([*columns, *[known] * bool(data.classes)], axis=1)
 
 
 def judge_restarts(trial: Trial[Fit]) -> Verdict:
     r = trial.result
-    answer = "They all find the same clusters" if share_at_best(r.ends) == 1 else "Some end far worse than others"
+    answer = "They all find the same clusters" if near_best(r.ends).all() else "Some end far worse than others"
     return Verdict(answer, restart_story(r))
 
 

@@ -6,18 +6,26 @@ import numpy as np
 import pandas as pd
 
 from dashboard import navigation
-from dashboard.charts.clusters import examples_panel, true_to_scale
-from dashboard.charts.marks import dots
-from dashboard.charts.palette import BEST, DATA, MODEL, OTHER
-from dashboard.charts.projection import MOST_GAPS, gaps, normalised_panel, rebuilt, through, turning_panel
+from dashboard.charts.projection import MOST_GAPS, line_panels, normalised_panel, rebuilt, turning_panel
+from dashboard.charts.unlabelled import examples_panel
 from dashboard.intake.header import NO_CLASS
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Sweep, Toggle, Trial, Verdict
 from dashboard.sources.unlabelled import Unlabelled
-from dashboard.stage import Each, Film, Panel, Scene
+from dashboard.stage import Each, Film, Scene
 from dashboard.text import exact, number, plus, term, tex, tex_matrix
 from mlalgos import Scaler
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.pca import PCA, covariance, principal_axes, project, projection_error, reconstruct, variance_retained
+from mlalgos.pca import (
+    PCA,
+    covariance,
+    normaliser,
+    principal_axes,
+    project,
+    projection_error,
+    reconstruct,
+    variance_retained,
+)
+from mlalgos.pca_studies import angle_of, directions, regression_slope
 
 ANGLES = range(0, 181, 5)
 
@@ -29,33 +37,23 @@ class Fit:
     Sigma: Matrix
     U: Matrix
     S: Vector
-    angle: float  # of u⁽¹⁾, in degrees
     slope: float  # of the regression of x₂ on x₁
+    angles: Vector  # of PCA's line and the regression line, in degrees
     errors: Vector  # at each of ANGLES
 
 
-def directions(degrees: Vector) -> Matrix:
-    """A unit vector for each angle, as a row."""
-    return np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))]).round(15)
-
-
 def run(data: pd.DataFrame, view: str, scale: bool) -> Fit:
-    scaler = Scaler().fit(data.to_numpy()[:, :2])
-    scaler.scale_ = scaler.scale_ if scale else np.ones(2)
+    scaler = normaliser(data.to_numpy()[:, :2], scale)
     X = scaler.transform(data.to_numpy()[:, :2])
     model, Sigma = PCA().fit(X), covariance(X)
-    angle = np.degrees(np.arctan2(*model.components_[0, ::-1])) % 180
-    slope = Sigma[0, 1] / Sigma[0, 0] if Sigma[0, 0] else 0.0
-    errors = np.array([projection_error(X, u[None]) for u in directions(np.array(ANGLES))])
-    return Fit(scaler, X, Sigma, model.components_, model.variances_, angle, slope, errors)
-
-
-def regression_angle(r: Fit) -> float:
-    return float(np.degrees(np.arctan(r.slope)) % 180)
+    slope = regression_slope(Sigma)
+    angles = np.array([angle_of(model.components_[0]), angle_of(np.array([1, slope]))])
+    errors = np.array([projection_error(X, u[None]) for u in directions(ANGLES)])
+    return Fit(scaler, X, Sigma, model.components_, model.variances_, slope, angles, errors)
 
 
 def numbers(r: Fit) -> dict[str, float]:
-    angles = {"angle of PCA's line": r.angle, "angle of the regression line": regression_angle(r)}
+    angles = {"angle of PCA's line": r.angles[0], "angle of the regression line": r.angles[1]}
     return {**angles, "share of the variance retained": variance_retained(r.S)[0], "S₁₁": r.S[0], "S₂₂": r.S[1]}
 
 
@@ -68,9 +66,12 @@ def kept(r: Fit) -> str:
     return f"{number(100 * variance_retained(r.S)[0], 3 if r.S[1] > r.S[0] / 500 else 6)}%"
 
 
+def drawn(trial: Trial[Fit]) -> Matrix:
+    return trial.result.X[trial.data.table.index.get_indexer(trial.data.drawn.index)]
+
+
 def scene(trial: Trial[Fit]) -> Scene:
-    r, data = trial.result, trial.data
-    X = r.X[data.table.index.get_indexer(data.drawn.index)]
+    X = drawn(trial)
     note = (
         "Each feature is divided by its standard deviation, and angles are measured after that."
         if trial["scale"]
@@ -81,49 +82,26 @@ def scene(trial: Trial[Fit]) -> Scene:
 
 
 def turning(trial: Trial[Fit], X: Matrix, note: str) -> Scene:
-    r, data, mu, s = trial.result, trial.data, trial.result.scaler.mean_, trial.result.scaler.scale_
-    angles, raw, reach = np.array(ANGLES, float), data.drawn.to_numpy()[:, :2], 9 * np.abs(r.X).max() * s
-    lines, fitted = directions(angles), directions(np.array([regression_angle(r)]))
-    feet = mu + s * np.array([reconstruct(project(X, u[None]), u[None]) for u in lines])
-    best = through(mu, reach * r.U[0], BEST, "PCA", dash="dash", width=2)
-    yours = [gaps(raw, feet, MODEL), through(mu, reach * lines, MODEL, "your line"), best]
-    upright = gaps(raw, mu + s * X[:, :1] * [1, r.slope], OTHER)
-    regression = [
-        dots(raw[:, 0], raw[:, 1], DATA, size=7),
-        upright,
-        through(mu, reach * fitted[0], OTHER, "regression"),
-        best,
-    ]
-    marks = np.array([[r.angle, r.S[1]], [regression_angle(r), projection_error(r.X, fitted)]])
-    total, first = r.S.sum(), X[0]
+    r, angles, lines = trial.result, np.array(ANGLES, float), directions(ANGLES)
+    marks = np.column_stack([r.angles, [r.S[1], projection_error(r.X, directions(r.angles[1]))]])
+    total, first, (pca, regression) = r.S.sum(), X[0], (number(round(angle, 1)) for angle in r.angles)
     return Scene(
-        [
-            examples_panel(data, "PCA measures at right angles", yours, s, width=1.1),
-            Panel(
-                "Regression measures upright",
-                regression,
-                true_to_scale(data.features, data.extent, s),
-                alt="The same examples, with their vertical gaps to the regression line.",
-                width=1.1,
-            ),
-            turning_panel(angles, r.errors, *marks),
-        ],
+        [*line_panels(trial.data, r.scaler, lines, r.U[0], r.slope), turning_panel(angles, r.errors, *marks)],
         Each(
             [
                 f"At {angle}° your line has a projection error of {tidy(r, error)}. The least is {tidy(r, r.S[1])}, at "
-                f"{number(round(r.angle, 1))}°: that is PCA's line. Regression's is at "
-                f"{number(round(regression_angle(r), 1))}°."
+                f"{pca}°: that is PCA's line. Regression's is at {regression}°."
                 for angle, error in zip(ANGLES, r.errors, strict=True)
             ]
         ),
         working=Each(
             [
-                f"u = {pair(u)}. For the first example, z = uᵀx\n= {products(u, first)} = {number(u @ first, 3)}\n"
+                f"u = {pair(u)}. For the worked example, z = uᵀx\n= {products(u, first)} = {number(u @ first, 3)}\n"
                 f"Variance kept {tidy(r, total - error)} + error {tidy(r, error)} = {number(total, 3)}, at any angle"
                 for u, error in zip(lines, r.errors, strict=True)
             ]
         ),
-        film=Film("Angle", angles, sweeps="angle", seconds=7),
+        film=Film("Angle (°)", angles, sweeps="angle", seconds=7),
         note=note,
     )
 
@@ -181,7 +159,8 @@ def recipe(trial: Trial[Fit], X: Matrix, note: str) -> Scene:
 
 
 def maths(trial: Trial[Fit]) -> list[Formula]:
-    r, (z,) = trial.result, project(trial.result.X[0], trial.result.U[:1])
+    r, x = trial.result, drawn(trial)[0]
+    (z,) = project(x, r.U[:1])
     return [
         Formula(
             "The covariance matrix",
@@ -193,11 +172,11 @@ def maths(trial: Trial[Fit]) -> list[Formula]:
             "Its singular value decomposition",
             rf"\Sigma = U S U^T, \quad U = {tex_matrix(r.U.T)}, \quad S = {tex_matrix(np.diag(r.S))}",
             "The columns of U are the directions u⁽¹⁾ and u⁽²⁾, and S holds the variance along each. Two scaled "
-            "features always give 45° or 135°, and their correlation decides S.",
+            "features that are correlated always give 45° or 135°, and the correlation decides S.",
         ),
         Formula(
-            "Projection and reconstruction, for the first example",
-            rf"z = u^{{(1)T}} x = {tex_matrix(r.U[0])}^T {tex_matrix(r.X[0])} = {tex(z)}, \quad "
+            "Projection and reconstruction, for the worked example",
+            rf"z = u^{{(1)T}} x = {tex_matrix(r.U[0])}^T {tex_matrix(x)} = {tex(z)}, \quad "
             rf"x_{{approx}} = z\,u^{{(1)}} = {tex_matrix(z * r.U[0])}",
             "z is its place along the line, and x_approx is that place as a point of the plane.",
         ),
@@ -219,7 +198,7 @@ def table(trial: Trial[Fit]) -> pd.DataFrame:
 
 
 def judge_regression(trial: Trial[Fit]) -> Verdict:
-    pca, regression = trial.result.angle, regression_angle(trial.result)
+    pca, regression = trial.result.angles
     same = abs((pca - regression + 90) % 180 - 90) < 1
     return Verdict(
         "The same line" if same else "Regression's is flatter",

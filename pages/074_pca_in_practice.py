@@ -70,16 +70,15 @@ def prepare(
     scaler = normaliser(X[:m], scale)  # like PCA, it sees the training set only
     X = scaler.transform(X)
     model = PCA(k=MOST_KEPT).fit(X[:m])
-    if model.k_ < min(3, m, X.shape[1]):  # a map needs three
-        model = PCA(k=min(3, m, X.shape[1])).fit(X[:m])
+    if model.k_ < (fewest := min(30, m, X.shape[1])):  # one feature's units can swamp all the rest
+        model = PCA(k=fewest).fit(X[:m])
     U, S, Z = model.components_, model.variances_, project(X, model.components_)
     if not S[0]:
         raise InputError("The training examples are all the same, so there is no variance to retain.")
     sizes = sorted({min(k, len(U)) for k in SIZES} | {fewest_components(S, share) for share in SHARES.values()})
     few = m + np.resize([*np.unique(y[m:], return_index=True)[1], *range(1, min(9, len(y) - m))], 8)  # a class each
     rebuilt = np.array([reconstruct(Z[few, :k], U[:k]) for k in sizes], np.float32)
-    spread = X[:m].std(axis=0)
-    kept = scaler, spread + (spread == 0), U[:12].copy(), S, retained_of(X[m:], Z[m:]), sizes, X[few], rebuilt
+    kept = scaler, X[:m].std(axis=0), U[:12].copy(), S, retained_of(X[m:], Z[m:]), sizes, X[few], rebuilt
     flat, known = Z[order.argsort(), :3], y >= 0
     if len(np.unique(y[:m][known[:m]])) < 2 or not known[m:].any():
         return Study(m, *kept, flat, None)
@@ -122,8 +121,8 @@ def scene(trial: Trial[Study]) -> Scene:
     pictures = n >= 36 and (n**0.5).is_integer() and all(name.lower().startswith("pix") for name in data.features)
     note = f"PCA is fitted to a training set of {r.m:,}; the rest are the cross-validation set. The features are "
     note += "scaled." if trial["scale"] else "not scaled."
-    if n > 2 and r.spread.max() > 10 * np.median(r.spread) and not pictures:
-        note += f" The units of {data.features[r.spread.argmax()]} swamp the rest: try scaling."
+    if n > 2 and r.spread.max() > 10 * np.median(r.spread[r.spread > 0]) and not pictures:
+        note += f" The units of {data.features[r.spread.argmax()]} swamp most others: try scaling."
     note += " That magnifies pixels that are nearly always blank." * (pictures and trial["scale"])
     if trial["view"] == "train" and r.classifiers:
         return training_scene(r.classifiers, n, note)
@@ -145,7 +144,7 @@ def scene(trial: Trial[Study]) -> Scene:
         left, right = charts.rebuilt_images(*images), charts.component_images(r.U)
         note += " In a direction, blue adds ink and orange takes it away."
     else:
-        left = charts.rebuilt_profile(r.originals[0] / r.spread, r.rebuilt[:, 0] / r.spread, data.features)
+        left = charts.rebuilt_profile(r.originals[0], r.rebuilt[:, 0], r.spread, data.features)
         right = charts.component_profile(r.U[0], data.features)
     return Scene(
         [left, charts.retained_panel(retained, r.cv, r.sizes, share, needed), right],
@@ -214,7 +213,7 @@ def maths(trial: Trial[Study]) -> list[Formula]:
             "From n numbers to k, and back",
             rf"z = U_{{reduce}}^T x \in \mathbb{{R}}^{{{k}}}, \qquad x_{{approx}} = U_{{reduce}}\, z \in "
             rf"\mathbb{{R}}^{{{n}}}",
-            "The columns of U_reduce are the first k directions. They, the mean and any scaling come from the "
+            "The reduced U has the first k directions as its columns. They, the mean and any scaling come from the "
             "training set, and are then applied unchanged to every other example.",
         ),
         Formula(

@@ -41,8 +41,9 @@ def run(sounds: Matrix, microphones: tuple[float, ...], held: str, method: str, 
     X = (A @ sounds[::every].T).T  # all that the method is given
     try:
         model = ICA(k=2, n_steps=MAX_STEPS if method == "ica" else 0, seed=start).fit(X)
-    except InputError as error:
-        raise InputError(f"The two microphones hear the same blend. {error} Reset the settings to move them.") from None
+    except InputError:
+        advice = "Reset the settings to move them, or choose two sounds that differ."
+        raise InputError(f"The two microphones hear the same blend, so it cannot be unmixed. {advice}") from None
     white = model.whitening_
     stages = [np.eye(2), white / np.linalg.norm(white, axis=1, keepdims=True), white]
     costs = [cost(white @ (X - model.mean_).T)]

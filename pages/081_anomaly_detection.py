@@ -20,9 +20,18 @@ from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, for_spreadsheet, number, percent, subscript, tex
 from mlalgos import InputError
 from mlalgos.anomaly import GaussianAnomalyDetector, best_epsilon, fit_each_feature, log_product
-from mlalgos.anomaly_studies import Contest, Parts, anomaly_split, contest, contour, furthest_feature
+from mlalgos.anomaly_studies import (
+    Contest,
+    Parts,
+    anomaly_split,
+    contest,
+    contour,
+    furthest_feature,
+    log_factors,
+    outcomes_below,
+)
 from mlalgos.arrays import Vector
-from mlalgos.confusion import Outcomes, outcomes, threshold_curve
+from mlalgos.confusion import Outcomes, outcomes
 
 FACTORS = [*log_steps(1e-60, 1e-6, [1])[::2], *log_steps(1e-4, 1e6, [1, 3])]
 MOST_LISTED = 100
@@ -35,13 +44,14 @@ class Watch:
     log_p: Vector  # of every example
     y: Vector
     test: Outcomes
-    probe: Vector
+    probe: Vector  # the ring's place
+    terms: Vector  # log p(xⱼ) there, for each feature
     contest: Contest | None
 
     def at(self, factor: float | Vector) -> Outcomes:
         """On the cross-validation set, with ε multiplied by a factor."""
-        curve = threshold_curve(self.y[self.parts.cv], -self.log_p[self.parts.cv])
-        return curve.at(np.nextafter(-self.detector.log_epsilon_ - np.log(factor), np.inf))  # p < ε, strictly
+        cv = self.parts.cv
+        return outcomes_below(self.log_p[cv], self.y[cv], self.detector.log_epsilon_ + np.log(factor))
 
 
 def run(data: pd.DataFrame, seed: int, view: str, few: int, probe: tuple[float, ...]) -> Watch:
@@ -57,19 +67,13 @@ def run(data: pd.DataFrame, seed: int, view: str, few: int, probe: tuple[float, 
     start = [round(value, 1 - int(np.log10(s) // 1)) for value, s in zip(mu + sigma * [3, 2], sigma, strict=True)]
     place = np.append(np.clip(probe or start, mu - 1e4 * sigma, mu + 1e4 * sigma), detector.mean_[2:])
     rival = contest(detector, X, y, parts, few) if view == "classifier" else None
-    return Watch(detector, parts, detector.log_density(X), y, test, place, rival)
+    return Watch(detector, parts, detector.log_density(X), y, test, place, log_factors(place, detector), rival)
 
 
 def numbers(r: Watch) -> dict[str, float]:
     scores = {"cross-validation F1": r.at(1).f1, "test F1": r.test.f1} if r.y.any() else {}
     flagged = float(np.sum(r.log_p < r.detector.log_epsilon_))
-    return scores | {"rows flagged": flagged, "log ε": r.detector.log_epsilon_, "log p at the ring": log_terms(r).sum()}
-
-
-def log_terms(r: Watch) -> Vector:
-    """log p(xⱼ) for each feature, at the ring."""
-    each = zip(r.probe, r.detector.mean_, r.detector.variance_, strict=True)
-    return np.array([log_product(np.array([[x]]), np.array([mu]), np.array([sigma2]))[0] for x, mu, sigma2 in each])
+    return scores | {"rows flagged": flagged, "log ε": r.detector.log_epsilon_, "log p at the ring": r.terms.sum()}
 
 
 def scene(trial: Trial[Watch]) -> Scene:
@@ -110,7 +114,7 @@ def outcome(r: Watch, o: Outcomes, factor: float) -> str:
     flags = f"ε = {from_log(r.detector.log_epsilon_ + np.log(factor))} flags"
     if not r.y.any():
         return (
-            f"{flags} {o.fp:,} of {count(o.fp + o.tn, 'held-out row')}. With no anomalies labelled, F₁ cannot "
+            f"{flags} {o.fp:,} of {count(o.fp + o.tn, 'cross-validation row')}. With no anomalies labelled, F₁ cannot "
             "choose ε. It starts where it flags 1% of the training rows."
         )
     result = (
@@ -123,7 +127,7 @@ def outcome(r: Watch, o: Outcomes, factor: float) -> str:
 
 
 def working(r: Watch, log_epsilons: Vector) -> list[str]:
-    terms, mu, sigma = log_terms(r), r.detector.mean_, np.sqrt(r.detector.variance_)
+    terms, mu, sigma = r.terms, r.detector.mean_, np.sqrt(r.detector.variance_)
     lines = "".join(
         f"x{subscript(j + 1)} = {number(r.probe[j])}, μ = {number(mu[j])}, σ = {number(sigma[j])}, so "
         f"p(x{subscript(j + 1)}) = {from_log(terms[j])}\n"
@@ -139,9 +143,10 @@ def working(r: Watch, log_epsilons: Vector) -> list[str]:
 
 def contest_outcome(found: Contest) -> str:
     (detector, classifier), total = found.caught[:, 1:].sum(axis=1), found.totals[1:].sum()
+    others = f"Of the {total:,} of other kinds, it catches {classifier:,} and the detector catches {detector:,}."
     return (
-        f"Logistic regression was shown {count(found.shown, 'anomaly', 'anomalies')}, all of one kind. Of the "
-        f"{total:,} of other kinds, it catches {classifier:,} and the detector catches {detector:,}. It raises "
+        f"Logistic regression was shown {count(found.shown, 'anomaly', 'anomalies')} of one kind. "
+        f"{others if total else 'The test set has no other kind.'} The classifier raises "
         f"{count(found.false_alarms[1], 'false alarm')}, and the detector {found.false_alarms[0]:,}."
     )
 
@@ -201,14 +206,14 @@ def maths(trial: Trial[Watch]) -> list[Formula]:
             "The density of the first feature, at the ring",
             r"p(x_1) = \frac{1}{\sqrt{2\pi\sigma_1^2}} \exp\left(-\frac{(x_1 - \mu_1)^2}{2\sigma_1^2}\right) = "
             rf"\frac{{1}}{{\sqrt{{2\pi \times {sigma2}}}}} \exp\left(-\frac{{({x} - ({mu}))^2}}{{2 \times {sigma2}}}"
-            rf"\right) = {tex(float(np.exp(log_terms(r)[0])))}",
+            rf"\right) = {tex(float(np.exp(r.terms[0])))}",
             "It is the height of the bell curve at x₁. A density is not a probability, and can be above 1.",
         ),
         Formula(
             "The rule",
             r"p(x) = \prod_{j=1}^{n} p(x_j) < \varepsilon \iff \sum_{j=1}^{n} \log p(x_j) < \log \varepsilon "
             rf"= {tex(log_epsilon_of(trial))}",
-            f"Flag x if this holds. At the ring the sum is {number(log_terms(r).sum())}. The code adds natural "
+            f"Flag x if this holds. At the ring the sum is {number(r.terms.sum())}. The code adds natural "
             "logarithms, because a product of many small numbers would round to 0.",
         ),
     ]

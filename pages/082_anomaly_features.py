@@ -35,8 +35,7 @@ from mlalgos.pca import covariance
 
 POWERS = [0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0, 1.5, 2.0]
 PLAIN, EDGES = POWERS.index(1), np.linspace(-5, 5, 41)
-MODELS = {"each": "One for each feature", "full": "Multivariate, with the full Σ", "hand": "Your own μ and Σ"}
-SHORT = {"each": "one each", "full": "full Σ", "hand": "yours"}
+MODELS = {"each": "One each", "full": "Full Σ", "hand": "Your own"}
 
 
 @dataclass
@@ -95,7 +94,7 @@ def scene(trial: Trial[Shapes]) -> Scene:
     def outline(name: str) -> tuple[str, Matrix]:
         ellipses = zip(contour(*r.gaussians[name][:3]), r.powers, strict=True)
         places = [list(map(restore, ellipse.T, powers, r.a)) for ellipse, powers in ellipses]
-        return SHORT[name], np.swapaxes(places, 1, 2)
+        return MODELS[name][0].lower() + MODELS[name][1:], np.swapaxes(places, 1, 2)
 
     examples = boundary_panel(data, "p = ε, in the data's own units", [outline(model), outline(rival_of(model))])
     handle = Handle(r.centre, lambda *at: {"centre": at}, "μ") if model == "hand" else None
@@ -119,7 +118,7 @@ def outcome(r: Shapes, k: int, model: str) -> str:
     if not ours.tp + ours.fn:
         return (
             f"The skewness is {number(r.skew[k, 0], 2)} and {number(r.skew[k, 1], 2)}, where a bell's is 0. With no "
-            "anomalies labelled there is no F₁, so each line leaves out 1% of the held-out rows."
+            "anomalies labelled there is no F₁, so each line leaves out 1% of the cross-validation set."
         )
     names = {"each": "one Gaussian for each feature", "full": "the full Σ", "hand": "your μ and Σ"}
     plain = f", against {number(r.gaussians[model].cv[PLAIN].f1, 3)} with no transform" * (POWERS[k] != 1)
@@ -235,8 +234,8 @@ LESSON = SlowLesson(
     controls=[
         Sweep("power", "Power c", 0.0, POWERS),
         Choice("which", "Transform", "both", {"both": "Both", "first": "Only x₁", "second": "Only x₂"}),
-        Choice("model", "Gaussian", "each", MODELS),
-        Slider("rho", "Correlation", 0.0, [-0.95, *(k / 10 for k in range(-9, 10)), 0.95], when=by_hand),
+        Choice("model", "The Gaussians", "each", MODELS),
+        Slider("rho", "Correlation ρ", 0.0, [-0.95, *(k / 10 for k in range(-9, 10)), 0.95], when=by_hand),
         Slider("s1", "σ₁, times the fitted one", 1.0, WIDTHS, when=by_hand),
         Slider("s2", "σ₂, times the fitted one", 1.0, WIDTHS, when=by_hand),
         Numbers("centre", "μ", (), lambda _: {}, 2, when=lambda _: False),

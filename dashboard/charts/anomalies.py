@@ -6,17 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from dashboard.charts.classes import class_panel
-from dashboard.charts.clusters import lighter
 from dashboard.charts.marks import LEGEND_ABOVE, axis, bars, dots, label, line, span
 from dashboard.charts.palette import CLASSES, INK, MARKERS, MODEL, MUTED, OTHER, faint
+from dashboard.charts.unlabelled import NARROW, lighter
 from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import for_plotly, number
 from mlalgos.anomaly import log_product
 from mlalgos.anomaly_studies import Contest
 from mlalgos.arrays import Matrix, Vector
-
-NARROW = {"l": 50, "r": 8, "t": 4, "b": 40}
 
 
 def from_log(log_p: float) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, label, line, span
-from dashboard.charts.palette import BEST, CLASSES, DATA, FOCUS, INK, MODEL, MUTED, PAPER, faint
-from dashboard.intake.sample import Sample
+from dashboard.charts.palette import BEST, CLASSES, DATA, INK, MODEL, MUTED, PAPER, faint
+from dashboard.charts.unlabelled import NARROW, cursor, worked_example
 from dashboard.stage import Each, Panel, Points, Spec
 from dashboard.text import for_plotly
 from mlalgos.arrays import Matrix, Vector
@@ -16,36 +16,6 @@ from mlalgos.arrays import Matrix, Vector
 # Plotly's numbers for the palette's markers, so that a frame's markers travel at a byte each.
 SYMBOLS = np.array([0, 5, 1, 2, 4, 6, 3, 17, 13, 25], np.uint8)
 SCALE = [[(k + edge) / 11, colour] for k, colour in enumerate([*CLASSES, DATA]) for edge in (0, 1)]
-
-
-def true_to_scale(names: Sequence[str], extent: Matrix, scale: Any = (1, 1)) -> Spec:
-    """Axes in the data's units, drawn so that a distance on the screen is a distance after scaling."""
-    ratio = float(np.clip(scale[0] / scale[1], 1e-100, 1e100))
-    return {
-        "xaxis": axis(names[0], span(extent[:, 0]), zeroline=False),
-        "yaxis": axis(names[1], span(extent[:, 1]), zeroline=False, scaleanchor="x", scaleratio=ratio),
-        "legend": LEGEND_ABOVE,
-    }
-
-
-def lighter(places: Matrix, extent: Matrix) -> Matrix:
-    """Places in float32, which is half as much to send, unless that would shift them on a chart of this extent."""
-    size, width = np.abs(extent).max(axis=0), np.ptp(extent, axis=0)
-    return places.astype(np.float32) if ((size < 1e3 * width) & (size > 1e-20) & (size < 1e20)).all() else places
-
-
-def examples_panel(data: Sample, title: str, over: Sequence[Spec] = (), scale: Any = None, width: float = 1) -> Panel:
-    """The first two features, which can be edited if they are the only ones."""
-    x, y = data.drawn.to_numpy(float).T[:2]
-    scale = np.diff([span(data.extent[:, j]) for j in (0, 1)]).ravel() if scale is None else scale
-    return Panel(
-        title,
-        [dots(x, y, DATA, size=7), *over],
-        true_to_scale(data.features, data.extent, scale),
-        alt=f"{len(x)} examples, by {' and '.join(data.features[:2])}.",
-        width=width,
-        points=[Points(data.drawn.index.tolist())] * (len(data.features) == 2),
-    )
 
 
 def cluster_dots(places: Matrix, labels: NDArray[Any]) -> Spec:
@@ -81,38 +51,28 @@ def trails(path: Matrix) -> Spec:
 
 
 def clusters_panel(
-    title: str,
     layout: Spec,
     places: Matrix,
     labels: NDArray[Any],
     centroids: Sequence[Matrix],
-    *,
-    travelled: bool = False,
-    ring: Vector | None = None,
-    points: Sequence[Points] = (),
+    ring: Vector | None,
+    points: Sequence[Points],
 ) -> Panel:
-    """Trace 0 is the examples. With `travelled`, trace 1 is where the centroids started."""
+    """Trace 0 is the examples. A single run has a worked example to `ring`, and its starts are trace 1."""
     traces = [cluster_dots(places, labels)]
-    if travelled:
+    if ring is not None:
         traces += [
             dots(centroids[0][:, 0], centroids[0][:, 1], INK, "start", size=13, symbol="circle-open"),
             trails(np.array(centroids)),
+            worked_example(ring),
         ]
-    if ring is not None:
-        traces.append(dots(ring[:1], ring[1:], FOCUS, "worked example", size=15, symbol="square-open"))
     alt = f"{len(places)} examples, in the colours of their nearest centroids."
-    return Panel(title, [*traces, *centroid_marks(centroids)], layout, alt=alt, width=1.7, points=points)
+    return Panel("The clusters", [*traces, *centroid_marks(centroids)], layout, alt=alt, width=1.7, points=points)
 
 
 def cost_layout(across: Spec, J: Any) -> Spec:
-    up = axis("Distortion, J", (0, 1.08 * float(np.max(J)) or 1))
-    return {"xaxis": across | {"zeroline": False}, "yaxis": up, "legend": LEGEND_ABOVE}
-
-
-def cursor(x: Any, y: Any) -> Spec:
-    """A ring round each frame's place on a chart."""
-    x, y = (Each(np.asarray(values, float)[:, None]) for values in (x, y))
-    return dots(x, y, INK, size=16, symbol="circle-open", hoverinfo="skip")
+    up = axis("Cost J", (0, 1.08 * float(np.max(J)) or 1))
+    return {"xaxis": across | {"zeroline": False}, "yaxis": up, "legend": LEGEND_ABOVE, "margin": NARROW | {"l": 58}}
 
 
 def steps_panel(J: Vector) -> Panel:

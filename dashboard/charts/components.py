@@ -6,7 +6,6 @@ from math import isqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard.charts.clusters import cursor, true_to_scale
 from dashboard.charts.digits import paper, picture, shades, sheet
 from dashboard.charts.marks import LEGEND_ABOVE, axis, bars, dots, label, line, span
 from dashboard.charts.palette import (
@@ -25,12 +24,12 @@ from dashboard.charts.palette import (
     VALIDATION,
     faint,
 )
+from dashboard.charts.unlabelled import NARROW, cursor, true_to_scale
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import for_plotly, subscript
 from mlalgos.arrays import Matrix, Vector
 
 MOST_FEATURES = 30  # that a profile shows
-NARROW = {"l": 46, "r": 8, "t": 4, "b": 40}
 SOLIDS = ["circle", "square", "diamond"]  # a 3-D chart has few markers
 
 
@@ -75,9 +74,12 @@ def feature_axis(names: Sequence[str]) -> Spec:
     return axis("", (len(names) - 0.4, -0.6), zeroline=False, tickfont={"size": 9 if len(names) > 15 else 12}, **ticks)
 
 
-def rebuilt_profile(original: Vector, rebuilt: Matrix, names: Sequence[str]) -> Panel:
+def rebuilt_profile(original: Vector, rebuilt: Matrix, spread: Vector, names: Sequence[str]) -> Panel:
     """One example's first features, in standard deviations from the mean, and each frame's reconstruction."""
-    names, original, rebuilt = names[:MOST_FEATURES], original[:MOST_FEATURES], rebuilt[:, :MOST_FEATURES]
+    names, original, rebuilt = (
+        names[:MOST_FEATURES],
+        *((x / np.where(spread, spread, 1))[..., :MOST_FEATURES] for x in (original, rebuilt)),
+    )
     rows = np.arange(len(names))
     traces = [
         dots(original, rows, DATA, "x", size=11, symbol="circle-open"),

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard.charts.clusters import cursor
 from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, label, line
 from dashboard.charts.palette import INK, MODEL, MUTED, OTHER
 from dashboard.charts.pictures import encoded, image, indexed, picture_layout
+from dashboard.charts.unlabelled import NARROW, cursor
 from dashboard.stage import Each, Panel
 from mlalgos.arrays import Matrix, Vector
 
@@ -57,9 +57,10 @@ def trade_panel(K: Sequence[int], kilobytes: Vector, errors: dict[str, Vector], 
         "xaxis": axis("Size (kB)", (-0.08 * kilobytes[-1], 1.08 * kilobytes[-1]), zeroline=False),
         "yaxis": axis("Typical error, √J", (0, 1.12 * highest)),
         "legend": LEGEND_ABOVE,
-        "margin": {"l": 46, "r": 4, "t": 4, "b": 40},
+        "margin": NARROW,
     }
-    return Panel("Error against size, by K", traces, layout, alt="The error falls ever more slowly as the size grows.")
+    alt = "The error falls ever more slowly as the size grows."
+    return Panel("Error against size, by K", traces, layout, alt=alt, width=1.12)
 
 
 def colour_space_panel(pixels: Bytes, palettes: Sequence[Bytes]) -> Panel:
@@ -77,6 +78,6 @@ def colour_space_panel(pixels: Bytes, palettes: Sequence[Bytes]) -> Panel:
     layout = {
         "xaxis": axis("Red", (-12, 267), constrain="domain"),
         "yaxis": axis("Blue", (-12, 267), scaleanchor="x", constrain="domain"),
-        "margin": {"l": 46, "r": 4, "t": 4, "b": 40},
+        "margin": NARROW,
     }
     return Panel("Pixels and centroids", [cloud, centroids], layout, alt="500 pixels by red and blue. Green is unseen.")

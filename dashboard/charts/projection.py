@@ -1,15 +1,19 @@
 """Two features, and their shadows on a line."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from dashboard.charts.clusters import cursor, lighter, true_to_scale
 from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, line
-from dashboard.charts.palette import BEST, COST, DATA, FOCUS, MODEL, OTHER, faint
+from dashboard.charts.palette import BEST, COST, DATA, MODEL, OTHER, faint
+from dashboard.charts.unlabelled import cursor, examples_panel, lighter, true_to_scale, worked_example
+from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Panel, Spec
+from mlalgos import Scaler
 from mlalgos.arrays import Matrix, Vector
+from mlalgos.pca import project, reconstruct
 
 MOST_GAPS = 60
 
@@ -28,6 +32,22 @@ def gaps(X: Matrix, feet: Matrix, colour: str) -> Spec:
     strokes = lighter(strokes, X)
     x, y = (Each(strokes[..., j]) if strokes.ndim == 3 else strokes[..., j] for j in (0, 1))
     return line(x, y, faint(colour, 0.6), width=1.2)
+
+
+def line_panels(data: Sample, scaler: Scaler, lines: Matrix, u: Vector, slope: float) -> list[Panel]:
+    """The gaps to each frame's line, beside those to the regression line. Directions are in normalised units."""
+    raw, mu, s = data.drawn.to_numpy()[:, :2], scaler.mean_, scaler.scale_
+    X = scaler.transform(raw)
+    feet = mu + s * np.array([reconstruct(project(X[:MOST_GAPS], each), each) for each in lines[:, None]])
+    reach = 9 * np.abs(scaler.transform(data.extent[:, :2])).max() * s
+    best = through(mu, reach * u, BEST, "PCA", dash="dash", width=2)
+    yours = [gaps(raw, feet, MODEL), through(mu, reach * lines, MODEL, "your line"), best, worked_example(raw[0], "")]
+    upright = gaps(raw, mu + s * X[:, :1] * [1, slope], OTHER)
+    theirs = [upright, through(mu, reach * [1, slope] / np.hypot(1, slope), OTHER, "regression"), best]
+    return [
+        examples_panel(data, "PCA measures at right angles", yours, s, width=1.1),
+        replace(examples_panel(data, "Regression measures upright", theirs, s, width=1.1), points=()),
+    ]
 
 
 def turning_panel(angles: Vector, errors: Vector, best: Vector, regression: Vector) -> Panel:
@@ -64,7 +84,7 @@ def normalised_panel(X: Matrix, U: Matrix, S: Vector, approx: Matrix, names: Seq
         from_step(3, line([0, arms[0, 0]], [0, arms[0, 1]], BEST, "u⁽¹⁾", width=3, **arrow)),
         from_step(3, line([0, arms[1, 0]], [0, arms[1, 1]], OTHER, "u⁽²⁾", width=3, **arrow)),
         from_step(4, dots(approx[:, 0], approx[:, 1], BEST, size=6, symbol="diamond")),
-        dots(X[:1, 0], X[:1, 1], FOCUS, "worked example", size=15, symbol="square-open"),
+        worked_example(X[0]),
     ]
     layout = true_to_scale(names, np.vstack([X, ellipse, approx]))
     for name in ("xaxis", "yaxis"):
@@ -77,5 +97,5 @@ def rebuilt(X: Matrix, approx: Matrix) -> list[Spec]:
     return [
         from_step(5, gaps(X, approx, BEST)),
         from_step(5, dots(approx[:, 0], approx[:, 1], BEST, "rebuilt from z", size=6, symbol="diamond")),
-        dots(X[:1, 0], X[:1, 1], FOCUS, size=15, symbol="square-open"),
+        worked_example(X[0], ""),
     ]

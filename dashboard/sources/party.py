@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # For each pair: its name, its two sounds, and where they come from.
 PAIRS = {
-    "voices": ("Two voices", ("novel", "cards"), CREDIT),
+    "voices": ("Two voices", ("novel", "cards"), f"One reads from a novel, and one names playing cards. {CREDIT}"),
     "voice_and_hiss": ("A voice and a hiss", ("novel", "hiss"), f"{CREDIT} The hiss is made-up Gaussian noise."),
     "hisses": ("Two hisses (made up)", ("hiss", "hiss"), "Both are Gaussian noise."),
 }

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.charts.clusters import examples_panel
+from dashboard.charts.unlabelled import examples_panel
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.header import NO_CLASS
 from dashboard.intake.limits import MAX_COLUMNS

@@ -11,7 +11,18 @@ from sklearn.pipeline import make_pipeline
 
 from mlalgos import InputError, Scaler
 from mlalgos.anomaly import GaussianAnomalyDetector, best_epsilon
-from mlalgos.anomaly_studies import anomaly_split, contest, contour, offsets, reshape, restore, skewness, standardised
+from mlalgos.anomaly_studies import (
+    anomaly_split,
+    contest,
+    contour,
+    fit_stack,
+    judged,
+    offsets,
+    reshape,
+    restore,
+    skewness,
+    standardised,
+)
 
 both_models = pytest.mark.parametrize("multivariate", [False, True])
 
@@ -175,3 +186,12 @@ def test_a_classifier_misses_anomalies_on_the_side_that_it_has_not_seen():
     found = contest(GaussianAnomalyDetector().fit(X[parts.train]), X, y, parts, few=5)
     assert (found.kinds.tolist(), found.shown) == ([1, 0], 5)
     assert found.caught.tolist() == [found.totals.tolist(), [found.totals[0], 0]]
+
+
+def test_a_stack_of_gaussians_is_judged_as_each_detector_would_be():
+    stack, y = np.array([cloud(n=2), cloud(n=2, seed=1)]), np.arange(300) % 10 == 0
+    X_cv = stack * (1 + y[:, None])
+    found = judged(*fit_stack(stack)[:2], X_cv, y)
+    for k, X in enumerate(stack):
+        detector = GaussianAnomalyDetector(multivariate=True).fit(X).choose_epsilon(X_cv[k], y)
+        assert (found.log_epsilon[k], found.cv.f1[k]) == pytest.approx((detector.log_epsilon_, detector.f1_))

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from mlalgos import ConvergenceWarning, InputError, Scaler, kmeans
-from mlalgos.cluster_studies import purity, sharpest_bend
+from mlalgos.cluster_studies import endings, half_steps, purity, sharpest_bend
 from mlalgos.colours import colour_histogram, even_palette, learnt_palettes, redrawn, size_in_bits
 from mlalgos.kmeans import KMeans, assign, cost, elbow, move
 
@@ -140,3 +140,24 @@ def test_a_histogram_gives_the_cost_over_every_pixel():
 def test_sizes_and_even_palettes():
     assert size_in_bits(128 * 128, 16) == 128 * 128 * 4 + 16 * 24
     assert even_palette(1).tolist() == [[128, 64, 128], [128, 192, 128]]
+
+
+def test_half_steps_take_turns_and_a_run_cut_short_says_so():
+    X, start = np.array([[-6.0], [-4], [4], [6]]), np.array([[-6.0], [-4]])
+    steps, finished = half_steps(X, start, most_moves=9)
+    assert [step.cost for step in steps[1:]] == pytest.approx([41, 14, 6, 1, 1])
+    assert (finished, half_steps(X, start, most_moves=1)[1]) == (True, False)
+
+
+def test_endings_run_from_the_worst_restart_to_the_best():
+    X = Scaler().fit_transform(blobs())
+    model = KMeans(k=7, start="examples", restarts=20, tol=0).fit(X)
+    found = endings(X, model, 5)
+    J = [ending.cost for ending in found.values()]
+    assert pytest.approx(model.restart_costs_[list(found)]) == J == sorted(J, reverse=True)
+    assert (J[0], J[-1]) == pytest.approx((model.restart_costs_.max(), model.cost_))
+
+
+def test_a_stack_of_starts_keeps_the_best():
+    model = KMeans(k=2, start=[[[0, 0], [0, 1]], [[0, 0], [9, 0]]]).fit([[0, 0], [0, 1], [9, 0], [9, 1]])
+    assert (model.restart_costs_.tolist(), model.labels_.tolist()) == ([20.25, 0.25], [0, 0, 1, 1])

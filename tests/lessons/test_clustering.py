@@ -7,6 +7,7 @@ from scipy.stats import linregress
 
 from dashboard.intake.header import NO_CLASS
 from dashboard.lesson import trials
+from dashboard.text import tex_matrix
 from mlalgos import InputError
 from mlalgos.cluster_studies import sharpest_bend
 from tests.lessons.helpers import LESSONS, check_result_or_explanation, settled, trial_of
@@ -30,7 +31,7 @@ def test_neither_step_of_k_means_raises_the_cost(seed):
 
 def test_the_best_of_many_starts_finds_the_islands_and_the_elbow_counts_them():
     trial = trial_of("k_means", data="islands", view="restarts", k=6)
-    island, found = trial.data.table.index % 6, trial.result.labels[-1]
+    island, found = trial.data.table.index % 6, trial.result.frames[-1].labels
     assert len(set(zip(island, found, strict=True))) == len(set(found)) == 6
     assert sharpest_bend(trial_of("k_means", data="islands", view="elbow").result.J)[0] == 6
 
@@ -40,7 +41,7 @@ def test_the_chart_moves_adds_and_removes_starts():
 
     def starts_after(**action):
         r = trial_of("k_means", **lesson.source.edit(lesson.defaults, None, action)).result
-        return r.examples.scaler.inverse_transform(r.centroids[0]).round(6).tolist()
+        return r.examples.scaler.inverse_transform(r.frames[0].centroids).round(6).tolist()
 
     a, b, c = starts_after(id=7, at=None)
     assert starts_after(id=1, at=[40, 220]) == [a, [40, 220], c]
@@ -67,7 +68,7 @@ def test_a_missing_class_keeps_its_row_and_classes_do_not_steer_the_clusters():
     labelled = [f"{header},kind", *(f"{row},{['x', 'y', ''][k % 3]}" for k, row in enumerate(rows))]
     run = with_file("k_means", "\n".join(labelled).encode())
     assert (len(run.data.table), run.result.counts[-1].sum()) == (30, 20)
-    assert (run.result.labels == with_file("k_means", PLAIN.encode()).result.labels).all()
+    assert (run.result.frames[-1].labels == with_file("k_means", PLAIN.encode()).result.frames[-1].labels).all()
 
 
 def test_one_column_and_training_without_classes_are_explained():
@@ -104,3 +105,13 @@ def test_held_out_examples_do_not_shape_the_components():
     after = lesson.prepare(changed, True, 0)
     assert (after.U == before.U).all()
     assert after.cv[0] != before.cv[0]
+
+
+def test_one_swamping_feature_does_not_cut_the_film_of_components_short():
+    assert trial_of("pca_in_practice", data="tumours").result.sizes[-1] == 30
+
+
+def test_the_maths_works_the_example_that_the_chart_rings():
+    trial = trial_of("pca", data="ames", rows=np.inf)
+    ringed = trial.result.scaler.transform(trial.data.drawn.to_numpy()[0, :2])[0]
+    assert tex_matrix(ringed) in LESSONS["pca"].maths(trial)[2].tex
