@@ -97,6 +97,7 @@ def scene(trial: Trial[Fit]) -> Scene:
     r, data, view, n = trial.result, trial.data, trial["view"], len(trial.data.features)
     X, scaler, flat, steps = r.examples.X, r.examples.scaler, r.examples.flat, view == "steps"
     note = "Distances are measured after dividing each feature by its standard deviation" * trial["scale"]
+    centroids: list[Matrix]
     if not flat:
         rows = data.table.index.get_indexer(data.drawn.index)
         places, centroids = data.drawn.to_numpy()[:, :2], [mu * scaler.scale_ + scaler.mean_ for mu, *_ in r.frames]

@@ -51,7 +51,7 @@ def prepare(pixels: NDArray[np.uint8], seed: int) -> Compression:
     }
     shrink = min(LONGEST_SHOWN / max(pixels.shape[:2]), 1)
     rows, columns = (np.linspace(0, side - 1, max(round(side * shrink), 1)).astype(int) for side in pixels.shape[:2])
-    small, pools = (each.take(rows, axis=0).take(columns, axis=1) for each in (pixels, histogram.pools))
+    small, pools = pixels.take(rows, 0).take(columns, 1), histogram.pools.take(rows, 0).take(columns, 1)
     return Compression(sizes, ways, small, pools, histogram.counts, histogram.levels, histogram.pools.size)
 
 

@@ -101,7 +101,7 @@ def turning(trial: Trial[Fit], X: Matrix, note: str) -> Scene:
                 for u, error in zip(lines, r.errors, strict=True)
             ]
         ),
-        film=Film("Angle (°)", angles, sweeps="angle", seconds=7),
+        film=Film("Angle", angles, sweeps="angle", seconds=7),
         note=note,
     )
 

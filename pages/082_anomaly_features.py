@@ -61,7 +61,7 @@ def prepare(data: pd.DataFrame, seed: int, which: str) -> Shapes:
     stack, cv = reshaped(X[train], powers, a), (reshaped(X[rows], powers, a), y[rows])
     mu, Sigma, ridge = fit_stack(stack)
     gaussians = {"each": judged(mu, Sigma * np.eye(2), *cv), "full": judged(mu, Sigma, *cv)}
-    Z = standardised(np.hstack(stack))
+    Z = standardised(np.hstack([*stack]))  # two columns for each power
     shown = densities(Z[:, int(which == "second") :: 2], EDGES)
     return Shapes(
         len(train), a, powers, skewness(Z).reshape(-1, 2), shown, cv, gaussians, np.median(X[train], 0), ridge

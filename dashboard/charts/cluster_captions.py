@@ -21,7 +21,7 @@ def story(steps: Sequence[Clustering], t: int) -> str:
         empty = not np.bincount(labels, minlength=len(centroids)).all()
         jump = " One with no examples jumps to the example that is served worst." * empty
         return f"Move: each centroid goes to the mean of its examples. {fall}.{jump}"
-    if changed := np.count_nonzero(labels != steps[t - 1].labels):
+    if changed := int(np.sum(labels != steps[t - 1].labels)):
         stop = f" The lesson stops here, after {count(t // 2, 'move')}." * (t == len(steps) - 1)
         return f"Assign: {count(changed, 'example')} changed cluster. {fall}.{stop}"
     return (

@@ -152,7 +152,7 @@ def accuracy_panels(sizes: Sequence[int], reduced: Matrix, lams: Sequence[float]
         layout = {"xaxis": across, "yaxis": up, "legend": LEGEND_ABOVE, "margin": NARROW}
         return Panel(title, traces, layout, alt=f"On the cross-validation set it reaches {scores[:, 1].max():.0%}.")
 
-    best = label([lams[regularised[:, 1].argmax()]], level[:1] - 2, ["the best λ"], BEST, where="bottom center")
+    best = label([lams[int(regularised[:, 1].argmax())]], level[:1] - 2, ["the best λ"], BEST, where="bottom center")
     return [
         panel("With PCA, and no λ", sizes, reduced, count_axis(sizes[-1]), cursor(sizes, 100 * reduced[:, 1])),
         panel("With λ, and no PCA", lams, regularised, axis("λ", (min(lams) / 3, 3 * max(lams)), log=True), best),
