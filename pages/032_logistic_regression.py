@@ -21,7 +21,7 @@ from mlalgos.linear import penalty, unscaled
 from mlalgos.logistic import LogisticRegression, cost_from, gradient_from, log_cost, log_odds, sigmoid
 from mlalgos.optimizers import bfgs, gradient_descent
 
-MAX_STEPS, FRAMES = 500, 30
+MAX_STEPS, FRAMES = 300, 30
 
 
 @dataclass

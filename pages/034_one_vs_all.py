@@ -129,7 +129,7 @@ def outcome(r: Team, examples: str) -> str:
 
 def verdict(trial: Trial[Team], h: Vector) -> str:
     names, order = [trial.data.classes[k] for k in trial.result.classes], np.argsort(-h, kind="stable")[:3]
-    listed = ", ".join(f"h({names[k]}) = {number(h[k], 3)}" for k in order) + ", …" * (len(h) > 3)
+    listed = ", ".join(f"h({names[k]}) = {number(h[k])}" for k in order) + ", …" * (len(h) > 3)
     winner = f"The largest wins: “{names[order[0]]}”." if np.ptp(h) else "They are level."
     return f"{listed}\nThey add up to {number(h.sum())}. {winner}"
 
