@@ -53,7 +53,8 @@ def upright(x: float, colour: str, rows: int) -> Spec:
 
 
 def models_panel(c: Checkup) -> Panel:
-    entries = sorted(c.entries, key=lambda entry: -entry.cv.value)
+    """The simplest family comes first."""
+    entries = c.entries
     names = [f"{family_name(entry.model)}: {score(entry.cv.value)}" for entry in entries]
     chosen = [entry.model.family for entry in entries].index(c.best.model.family)
     names[chosen] = f"<b>{names[chosen]}, chosen</b>"
@@ -98,4 +99,5 @@ def remedies_panel(c: Checkup) -> Panel:
     reach = 1.1 * float(np.clip(max(abs(value) + noise for value, noise in gains), 0.01, 1))
     traces, layout = ranking(names, gains, colours, f"Gain in {c.measure.name}; grey is within noise", (-reach, reach))
     traces.insert(0, upright(0, MUTED, len(gains)))
+    layout["yaxis"]["ticktext"] = [remedy.name for remedy in c.remedies]  # so a pinned run shares only matching rows
     return Panel("3. Try the remedies", traces, layout, alt="Each remedy's measured gain, with its noise.", width=1.1)
