@@ -164,7 +164,8 @@ def outcome(r: Fits, C: float, sigma: float) -> str:
     if r.lopsided > 10:
         verdict = f"One feature is {number(r.lopsided, 2)} times as wide, and drowns the other: turn scaling on."
     words = f"The training error is {percent(training)}, and the cross-validation error {percent(cv)}. {verdict}"
-    words += f" The lowest is {percent(r.errors[r.best][1])}, at σ = {number(best_sigma)} and C = {number(best_C)}."
+    words += " The lowest" + ", ringed on the map," * (r.placed is None)
+    words += f" is {percent(r.errors[r.best][1])}, at σ = {number(best_sigma)} and C = {number(best_C)}."
     return words if r.fits[C, sigma].converged else f"{words} The solver stopped short here."
 
 

@@ -114,7 +114,8 @@ def scene(trial: Trial[Race]) -> Scene:
         working=Fill("\n".join(f"{LOOKS[key].name}: update {{{key}_t}}, J = {{{key}}}" for key in rows), **values),
         film=Film("Time (ms)" if timed else "Example", moments, seconds=8),
         note=f"x₁ is {trial.data.features[0]} and x₂ is {trial.data.features[1]}, scaled. Batch descent has its own "
-        f"α = {number(r.walks['batch'].alpha, 2)}, and mini-batch α = {number(r.walks['mini'].alpha, 2)}."
+        f"α = {number(r.walks['batch'].alpha, 2)}, and mini-batch α = {number(r.walks['mini'].alpha, 2)}. "
+        f"Stochastic and mini-batch descent stop after {count(r.walks['mini'].seen[-1], 'example')}."
         + " Times are measured on this server."
         * timed,
     )
