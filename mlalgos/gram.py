@@ -34,6 +34,9 @@ class WholeGram(Gram):
     """Keeps all of K. It is symmetric, so each square tile of it is computed once and used twice."""
 
     def __init__(self, kernel: Kernel, X: NDArray[Any], side: int) -> None:
+        if len(X) <= side:
+            self.K = kernel(X, X)
+            return
         self.K = np.empty((len(X), len(X)))
         for rows, columns in combinations_with_replacement([slice(i, i + side) for i in range(0, len(X), side)], 2):
             self.K[rows, columns] = tile = kernel(X[rows], X[columns])

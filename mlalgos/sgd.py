@@ -138,7 +138,7 @@ class Stochastic(Model):
 
     def _measure(self, theta: Matrix, X: Matrix, y: Matrix, m: int) -> Step:
         """J and ∇J on some of m examples. X may be huge, so it is read only once and gets no column of ones."""
-        J, gradient, slopes, size = 0.0, np.zeros_like(theta), theta[..., 1:], max(5 * HANDFUL // X.shape[1], 100)
+        J, gradient, slopes, size = 0.0, np.zeros_like(theta), theta[..., 1:], max(2 * HANDFUL // X.shape[1], 100)
         for first in range(0, len(X), size):
             some, targets = X[first : first + size], y[..., first : first + size]
             z = (slopes @ some.T if slopes.any() else np.zeros(targets.shape)) + theta[..., :1]

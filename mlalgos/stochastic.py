@@ -17,7 +17,7 @@ ObjectiveOn: TypeAlias = Callable[[Vector, Rows], tuple[float, Vector]]  # J and
 Batch: TypeAlias = tuple[Matrix, Matrix]  # some rows of the design matrix, and their y
 Link: TypeAlias = Callable[[Matrix], Matrix]  # from z = θᵀx to h(x)
 
-HANDFUL = 40_000  # numbers at a time, which then stay in the processor's cache
+HANDFUL = 120_000  # numbers at a time, which then stay in the processor's cache
 
 
 def batch_edges(m: int, size: int) -> list[int]:

@@ -38,4 +38,4 @@ def test_the_data_follow_the_kernel(visit):
     visitor.page.get_by_role("combobox", name="Kernel").click()
     with visitor.new_scene():
         visitor.page.get_by_role("option", name="String").click()
-    expect(visitor.note).to_contain_text("SMS")
+    expect(visitor.note).to_contain_text("Text messages")
