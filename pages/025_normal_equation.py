@@ -23,8 +23,8 @@ from mlalgos.features import with_ones
 from mlalgos.least_squares import normal_equation, normal_matrix
 from mlalgos.linear import hypothesis
 
-SIZES = [2, 10, 30, 100, 250]
-TIMED_ROWS, TIMED_STEPS = 500, 100
+SIZES = [2, 10, 30, 100, 200]
+TIMED_ROWS, TIMED_STEPS = 400, 100
 
 
 @dataclass
