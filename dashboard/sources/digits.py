@@ -45,6 +45,6 @@ class Digits(Source):
 
     def draw(self, visit: Visit, data: Handwriting) -> None:
         plain(f"{len(data.table['digits']):,} digits from MNIST, written by American census staff and school students.")
-        plain("A new shuffle changes which are learnt from and which are held out, and trains again.", "small")
+        plain("A new shuffle changes which are in the training and test sets, and trains again.", "small")
         data_tab.reseed(visit, "New shuffle")
         plain("Yann LeCun and Corinna Cortes, from NIST's data. CC BY-SA 3.0.", "small")

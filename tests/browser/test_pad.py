@@ -79,8 +79,8 @@ def test_training_shows_its_progress_and_the_pad_leaves_with_its_view(visit):
     visitor.tab("Data")
     with visitor.new_scene():
         visitor.press("New shuffle")
-        expect(visitor.page.get_by_text("Training: pass")).to_be_visible()
-    expect(visitor.page.get_by_text("Training: pass")).to_have_count(0)
+        expect(visitor.page.get_by_text("Training: epoch")).to_be_visible()
+    expect(visitor.page.get_by_text("Training: epoch")).to_have_count(0)
     visitor.tab("Settings")
     for view, pads in [("Pad", 1), ("Mistakes", 0)]:
         with visitor.new_scene():
