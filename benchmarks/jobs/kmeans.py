@@ -7,7 +7,7 @@ from benchmarks.timing import LESSON, SWEEP, TENFOLD, UPLOAD, Job
 from dashboard.intake.datasets import bundled
 from dashboard.intake.photos import bundled_photo
 from mlalgos import Scaler
-from mlalgos.colours import colour_histogram, redrawn
+from mlalgos.colours import colour_histogram
 from mlalgos.kmeans import KMeans, elbow
 
 
@@ -39,10 +39,9 @@ def their_elbow(X, restarts):
 
 
 def our_colours(pixels):
+    """J over every pixel, each with its own nearest colour, of a palette that is learnt from the histogram."""
     histogram = colour_histogram(pixels)
-    model = KMeans(k=16, restarts=3).fit(histogram.colours, weights=histogram.counts)
-    _, labels, J = redrawn(histogram, model.centroids_)
-    return J, labels[histogram.pools]
+    return -KMeans(k=16, restarts=3).fit(histogram.colours, weights=histogram.counts).score(pixels.reshape(-1, 3))
 
 
 def jobs(size):
@@ -57,4 +56,4 @@ def jobs(size):
         pixels = bundled_photo("coffee").table
         X = pixels.reshape(-1, 3).astype(np.float32)
         fits = partial(our_colours, pixels), [partial(cluster.KMeans(16, n_init=1, random_state=0).fit, X)]
-        yield Job("16 colours", size, "240,000 pixels", *fits, lambda a, b: a[0] <= 1.01 * b.inertia_ / len(X))
+        yield Job("16 colours", size, "240,000 pixels", *fits, lambda a, b: a <= 1.01 * b.inertia_ / len(X))
