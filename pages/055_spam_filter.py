@@ -139,8 +139,8 @@ def table(trial: Trial[Reading]) -> pd.DataFrame:
 
 
 def read_mistakes(trial: Trial[Reading]) -> None:
-    texts, y = (column.to_numpy()[trial.result.trained.rows] for _, column in trial.data.table.items())
-    mistakes.draw(texts, y, trial.result.filter.z, trial.data.classes[1])
+    texts, y = (column.array[trial.result.trained.rows] for _, column in trial.data.table.items())
+    mistakes.draw(texts, np.asarray(y), trial.result.filter.z, trial.data.classes[1])
 
 
 def maths(trial: Trial[Reading]) -> list[Formula]:
