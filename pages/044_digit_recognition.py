@@ -207,7 +207,8 @@ def maths(trial: Trial[Reading]) -> list[Formula]:
             rf"\log(1 - h_k(x^{{(i)}}))\right] + \frac{{\lambda}}{{2m}} \sum \Theta^2 = {tex(net.replay.J[-1])}",
             f"yₖ is 1 for the true digit and 0 for the other nine. m = {trial['examples']:,} images, taken with no "
             f"shift, and λ = {number(trial['lam'])}; bias weights are left out of the last sum. J is lowered by Adam, "
-            f"a kind of gradient descent, with α = {ALPHA} and up to 100 images at a time. An epoch uses every image once.",
+            f"a kind of gradient descent, with α = {ALPHA} and up to 100 images at a time. An epoch uses "
+            "every image once.",
         ),
     ]
 
