@@ -250,7 +250,7 @@ LESSON = SlowLesson(
         }
         | dict.fromkeys(["moons", "circle", "spiral", "draw"], ()),
         rows=150,
-        max_rows=250,
+        max_rows=200,
         binary=True,
     ),
     controls=[
