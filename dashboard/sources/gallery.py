@@ -66,6 +66,10 @@ class Gallery(Classes):
         rows = Slider("rows", "Examples in all", self.rows, ROWS, when=lambda s: not crowded(s))
         return list((controls | {"data": data, "rows": rows}).values())
 
+    def afresh(self, key: str) -> Settings:
+        """The Gaussian kernel suits any table, where the others need counts or texts."""
+        return {**super().afresh(key), **({"kernel": "gaussian"} if key == UPLOAD else {})}
+
     def chosen(self, settings: Settings, upload: Dataset | None) -> Dataset:
         key = settings["data"]
         if crowded(settings):

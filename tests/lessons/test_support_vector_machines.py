@@ -157,3 +157,4 @@ def test_negative_numbers_under_a_histogram_kernel_point_to_another_kernel():
     assert (
         "Gaussian" in check_result_or_explanation(lesson, settled(lesson, {"data": "upload"}, upload), upload).problem
     )
+    assert not check_result_or_explanation(lesson, settled(lesson, lesson.source.on_upload(), upload), upload).problem
