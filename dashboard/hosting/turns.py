@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from threading import Condition, Lock, get_ident
 from typing import TypeAlias
 
@@ -54,6 +54,11 @@ def away() -> Iterator[None]:
     finally:
         if was_quick:
             sit()
+
+
+def away_for(owner: str) -> AbstractContextManager[None]:
+    """A learner's file may be far larger than any of ours, so work on one is never done at the desk."""
+    return away() if owner else nullcontext()
 
 
 def stand_aside(seconds: float) -> None:

@@ -9,7 +9,7 @@ from math import inf
 from typing import Any
 
 from dashboard.lesson.definition import Lesson, Settings, Trial
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 
 
 @cache
@@ -57,7 +57,7 @@ def names_used(node: ast.AST) -> Iterable[str]:
 
 def calls(lesson: Lesson[Any]) -> tuple[str, ...]:
     """The functions that lead from the data to the result."""
-    return (lesson.prepare.__name__, lesson.run.__name__) if isinstance(lesson, SlowLesson) else (lesson.run.__name__,)
+    return (lesson.prepare.__name__, lesson.run.__name__) if isinstance(lesson, TwoPartLesson) else (lesson.run.__name__,)
 
 
 def run_source(lesson: Lesson[Any]) -> str:
@@ -78,7 +78,7 @@ def take_away(lesson: Lesson[Any], trial: Trial[Any]) -> str:
         dict.fromkeys([*(lesson.source.imports if lesson.source else "").splitlines(), *imports.splitlines()])
     )
     setup, first = (f"data = {lesson.source.as_code(trial.data)}\n\n", "data") if lesson.source else ("", "")
-    if isinstance(lesson, SlowLesson):
+    if isinstance(lesson, TwoPartLesson):
         setup += f"prepared = {call(lesson.prepare, first, lesson.preparing(trial.settings))}\n"
         first = "prepared"
     return f'''"""{lesson.title}: the lesson's own code, settings and data. Run it where mlalgos is installed."""

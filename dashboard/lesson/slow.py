@@ -1,4 +1,4 @@
-"""Lessons with a slow first part, such as training, which must not be redone for every small change."""
+"""Lessons with a first part, such as training, which must not be redone for every small change."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -12,17 +12,10 @@ from dashboard.lesson.definition import Lesson, R, Settings
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class SlowLesson(Lesson[R]):
-    """`prepare` takes the data and the controls that it names. `run` takes its result, and the other controls.
-
-    If `prepare` has an argument `report`, calling it with the share done and a few words shows progress,
-    and lets other visitors have a turn.
-    """
+class TwoPartLesson(Lesson[R]):
+    """`prepare` takes the data and the controls that it names. `run` takes its result, and the other controls."""
 
     prepare: Callable[..., Any]
-    button: str = ""  # if it has a label, changes to the controls of `prepare` wait for it
-    quick: Callable[[Settings], bool] = lambda _: False  # settings that need neither the button nor a queue
-    held: Sequence[str] = ()  # settings that wait for the button even then
 
     @cached_property
     def named(self) -> Mapping[str, Any]:
@@ -35,6 +28,24 @@ class SlowLesson(Lesson[R]):
     def arguments(self, settings: Settings) -> dict[str, Any]:
         return {name: value for name, value in super().arguments(settings).items() if name not in self.named}
 
+    def prepared(self, key: str, data: Callable[[], list[Any]], settings: Settings, owner: str) -> Any:
+        """The result of `prepare`: one that was kept, or else a new one."""
+        with turns.away_for(owner):
+            return STORE.get(key, lambda: self.prepare(*data(), **self.preparing(settings)), owner)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SlowLesson(TwoPartLesson[R]):
+    """Its `prepare` takes too long to do between other visitors' clicks, so it waits its turn.
+
+    If `prepare` has an argument `report`, calling it with the share done and a few words shows progress,
+    and lets other visitors have a turn.
+    """
+
+    button: str = ""  # if it has a label, changes to the controls of `prepare` wait for it
+    quick: Callable[[Settings], bool] = lambda _: False  # settings that need neither the button nor a queue
+    held: Sequence[str] = ()  # settings that wait for the button even then
+
     def waits_for(self, name: str, settings: Settings) -> str:
         if name in self.held:
             return self.button
@@ -42,15 +53,11 @@ class SlowLesson(Lesson[R]):
         return self.button if slow and not self.quick(settings) else ""
 
     def prepared(self, key: str, data: Callable[[], list[Any]], settings: Settings, owner: str) -> Any:
-        """The result of `prepare`: one that was kept, or else a new one when its turn comes."""
-
-        def compute(**extra: turns.Report) -> Any:
-            return STORE.get(key, lambda: self.prepare(*data(), **self.preparing(settings), **extra), owner)
-
+        if self.quick(settings):
+            return super().prepared(key, data, settings, owner)
         if (found := STORE.look(key, owner)) is not None:
             return found
-        if self.quick(settings):
-            return compute()
         lane = turns.PERSONAL if owner else turns.BUNDLED
         with turns.progress() as report, lane.turn(report, unless=lambda: STORE.look(key, owner) is not None):
-            return compute(report=report) if "report" in self.named else compute()
+            arguments = self.preparing(settings) | ({"report": report} if "report" in self.named else {})
+            return STORE.get(key, lambda: self.prepare(*data(), **arguments), owner)

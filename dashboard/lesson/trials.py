@@ -3,7 +3,6 @@
 import hashlib
 import warnings
 from collections.abc import Hashable
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,7 @@ from dashboard.hosting import turns
 from dashboard.hosting.memory import STORE
 from dashboard.intake.upload import Upload
 from dashboard.lesson.definition import Lesson, Settings, Trial
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.stage import Scene, wire
 from mlalgos import ConvergenceWarning, InputError
 
@@ -97,7 +96,7 @@ def run(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -
             return None, str(error)
 
     prepared: list[Any] = []
-    if isinstance(lesson, SlowLesson):
+    if isinstance(lesson, TwoPartLesson):
         chosen |= lesson.preparing(settings)
         key = repr((lesson.slug, view, chosen))
         try:
@@ -107,7 +106,7 @@ def run(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -
         if chosen.items() <= lesson.defaults.items():
             STORE.favour(key)  # the lesson opens on it
     key += repr(arguments)
-    with turns.away() if owner else nullcontext():  # a learner's file may be far larger than any of ours
+    with turns.away_for(owner):
         return Run(lesson, {**chosen, **arguments}, key, owner, data, *STORE.get(key, compute, owner))
 
 

@@ -98,7 +98,7 @@ def test_long_training_waits_for_its_button(lesson):
     visit = visit_of(app, lesson)
     tried = [settled(lesson, each) for e in lesson.experiments for each in (e.settings, e.flipped_by)]
     choices = (lesson.preparing(settings) for settings in tried if not lesson.quick(settings))
-    held = [{name: lesson.every_control[name].ends()[-1] for name in lesson.held}] if lesson.held else []
+    held = [{name: end} for name in lesson.held for end in lesson.every_control[name].ends()[-1:]]
     wanted = next(choice for choice in [*held, *choices] if choice != lesson.preparing(lesson.defaults))
     for name, value in wanted.items():
         visit.propose(name, value)
