@@ -11,7 +11,7 @@ from dashboard.charts import dots, palette
 from dashboard.charts.examples import SHOWN, notation_panel, roles_of, symbol_at, table_panel
 from dashboard.charts.first_look import centres, groups, hypothesis_panel, performance_panel
 from dashboard.lesson import Choice, Experiment, Formula, Numbers, Toggle, Trial, Verdict
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.classes import Classes
 from dashboard.sources.held_out import HeldOut
 from dashboard.stage import Each, Film, Handle, Panel, Scene
@@ -235,7 +235,7 @@ def judge_groups(trial: Trial[Learning]) -> Verdict:
     )
 
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="What is machine learning?",
     question="Can a program tell penguins apart, if nobody tells it how?",
     intro="Nobody wrote the rule below: it was learnt from examples. Press play to watch it learn, drag the ring to "
@@ -267,7 +267,6 @@ LESSON = SlowLesson(
         Numbers("cell", "The cell", (), lambda _: {}, 2, when=lambda _: False),
     ],
     prepare=prepare,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

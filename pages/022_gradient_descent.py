@@ -10,7 +10,7 @@ from dashboard.charts.downhill import line_panel, path_panel, rates_panel, step_
 from dashboard.charts.regression import units
 from dashboard.intake.datasets import AREA
 from dashboard.lesson import Choice, Experiment, Formula, Numbers, Slider, Toggle, Trial, Verdict, log_steps
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.tables import Tables
 from dashboard.stage import Film, Handle, Scene, frames
 from dashboard.text import count, exact_cost, number, percent, subscript, tex, tex_matrix
@@ -208,7 +208,7 @@ def judge_start(trial: Trial[Descent]) -> Verdict:
     )
 
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="Gradient descent",
     question="How does a program find the bottom of the bowl?",
     intro="It feels the slope of J where it stands, takes a step downhill, and repeats. The learning rate α sets the "
@@ -232,7 +232,6 @@ LESSON = SlowLesson(
         Slider("epsilon", "Stopping test ε", 1e-4, log_steps(1e-6, 0.1, [1])),
     ],
     prepare=prepare,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

@@ -11,7 +11,7 @@ from dashboard.charts.descent import cost_panel, cost_path, path
 from dashboard.charts.regression import contour_panel
 from dashboard.intake.datasets import AGE, AREA, BEDROOMS
 from dashboard.lesson import Choice, Experiment, Formula, Numbers, Trial, Verdict
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Fill, Film, Panel, Scene, frames
 from dashboard.text import count, number, plus, subscript, term, tex
@@ -207,7 +207,7 @@ def judge_prediction(trial: Trial[Race]) -> Verdict:
 
 ALIKE = {"data": "ames", "columns": ("Bathrooms", "Garage (cars)", "Price ($1000s)")}
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="Feature scaling",
     question="Why does descent stall on real features?",
     intro="Areas run to thousands and bedrooms to about five, so J's bowl is a long, thin canyon. An α that is safe "
@@ -224,7 +224,6 @@ LESSON = SlowLesson(
         ),
     ],
     prepare=prepare,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

@@ -10,7 +10,7 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.logistic import far_panels, slope_panel
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Trial, Verdict
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Fill, Film, Handle, Scene
 from dashboard.text import count, in_units, number, tex, weighted_sum
@@ -241,7 +241,7 @@ def judge_escape(trial: Trial[Comparison]) -> Verdict:
     )
 
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="Why logistic regression",
     question="Why not fit a line to the 0s and 1s?",
     intro="You can: say 1 wherever the line is above 0.5. But drag one example far out on its own side, where it is "
@@ -261,7 +261,6 @@ LESSON = SlowLesson(
     ],
     beside=["rows"],
     prepare=compare,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

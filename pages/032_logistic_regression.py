@@ -10,7 +10,7 @@ from dashboard.charts.classes import class_panel, level_line, plane_of, probabil
 from dashboard.charts.descent import cost_panel, cost_path
 from dashboard.charts.logistic import sigmoid_panel
 from dashboard.lesson import Choice, Experiment, Formula, Numbers, Slider, Trial, Verdict, log_steps
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Fill, Film, Handle, Scene
 from dashboard.text import count, in_units, number, percent, subscript, term_names, tex, tex_matrix, weighted_sum
@@ -196,7 +196,7 @@ def judge_growth(trial: Trial[Fit]) -> Verdict:
     )
 
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="Logistic regression",
     question="Where does one class end and the other begin?",
     intro="The sigmoid turns the score θᵀx into a probability. Press play to watch the boundary settle, drag the ring "
@@ -215,7 +215,6 @@ LESSON = SlowLesson(
         Numbers("probe", "The ring", (), lambda _: {}, 2, when=lambda _: False),
     ],
     prepare=train,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

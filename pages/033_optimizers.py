@@ -10,7 +10,7 @@ import pandas as pd
 from dashboard import navigation
 from dashboard.charts.race import LOOKS, contours, gap_panel, paths_panel, standings
 from dashboard.lesson import Choice, Experiment, Formula, Numbers, Slider, Trial, Verdict, log_steps
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.classes import Classes
 from dashboard.stage import Film, Handle, Scene, frames
 from dashboard.text import count, in_units, number, tex
@@ -188,7 +188,7 @@ def judge_rate(trial: Trial[Race]) -> Verdict:
     return Verdict(answer, f"Evaluations: gradient descent {spent(r.laps['gd'])}, {results(r)}.")
 
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="Advanced optimisers",
     question="Is there a quicker way down than gradient descent?",
     intro="Conjugate gradient, BFGS and L-BFGS see just what descent sees, J and its gradient, but they remember "
@@ -214,7 +214,6 @@ LESSON = SlowLesson(
         ),
     ],
     prepare=set_up,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

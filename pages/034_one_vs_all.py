@@ -11,7 +11,7 @@ from dashboard import navigation
 from dashboard.charts.classes import borders, class_panel, plane_of, region_shading
 from dashboard.charts.one_vs_all import example_panel, is_image, maps_panel, votes_panel, weights_panel
 from dashboard.lesson import Experiment, Formula, Numbers, Slider, Trial, Verdict, log_steps
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, number, percent, tex, tex_matrix
@@ -188,7 +188,7 @@ def judge_middle(trial: Trial[Team]) -> Verdict:
     )
 
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="One-vs-all",
     question="How does a yes-or-no classifier choose among many classes?",
     intro="Train one for each class: is it this one, or any of the rest? Then ask them all, and take the surest. Drag "
@@ -213,7 +213,6 @@ LESSON = SlowLesson(
     ],
     beside=["rows"],
     prepare=train,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

@@ -10,7 +10,7 @@ from dashboard.charts.marks import axis
 from dashboard.charts.thresholds import MOST_DOTS, measures_panel, outcomes_panel, score_panel, trade_off_panel
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Sweep, Trial, Verdict, log_steps
 from dashboard.lesson.controls import Seed
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.classes import Rare
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, tex
@@ -178,7 +178,7 @@ def judge_mean(trial: Trial[Scores]) -> Verdict:
     )
 
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="Precision and recall",
     question="Is 94% accurate any good?",
     intro="Few of these patients are ill, so always saying no is nearly always right. Slide the threshold, and watch "
@@ -198,7 +198,6 @@ LESSON = SlowLesson(
         Seed("seed", "Seed", 0),
     ],
     prepare=prepare,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

@@ -10,7 +10,7 @@ from dashboard import navigation
 from dashboard.charts.classes import plane_of
 from dashboard.charts.kernels import boundary_panel, bumps_panel, errors_panel, landmark_marks, map_panel
 from dashboard.lesson import Choice, Experiment, Formula, Numbers, Slider, Sweep, Toggle, Trial, Verdict
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import in_units, number, percent, plus, tex
@@ -237,7 +237,7 @@ def judge_scaling(trial: Trial[Fits]) -> Verdict:
     )
 
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="Kernels",
     question="How does a straight-line classifier draw a curve?",
     intro="Put a bump on each landmark, and use its height as a feature. An SVM makes every example a landmark. "
@@ -269,7 +269,6 @@ LESSON = SlowLesson(
     ],
     beside=["rows"],
     prepare=prepare,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

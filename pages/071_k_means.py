@@ -13,7 +13,7 @@ from dashboard.charts.cluster_captions import arithmetic, story
 from dashboard.charts.unlabelled import true_to_scale
 from dashboard.lesson import Choice, Experiment, Formula, Settings, Slider, Sweep, Toggle, Trial, Verdict
 from dashboard.lesson.controls import Seed
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.unlabelled import WithCentroids
 from dashboard.stage import Each, Film, Points, Scene
 from dashboard.text import count, number, percent, tex
@@ -224,7 +224,7 @@ def editable_starts(data: pd.DataFrame, s: Settings) -> Matrix:
     return starts_for(X, s["k"], s["seed"], s["attempt"], in_pairs(s["placed"])) if shown else X[:0]
 
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="K-means",
     question="Can groups be found with no labels at all?",
     intro="Each example joins its nearest centroid, and each centroid moves to the mean of its examples. Press play to "
@@ -256,7 +256,6 @@ LESSON = SlowLesson(
         Seed("seed", "Seed", 0),
     ],
     prepare=prepare,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

@@ -9,7 +9,7 @@ from dashboard import navigation
 from dashboard.charts.anomalies import boundary_panel, histogram_panels
 from dashboard.lesson import Choice, Experiment, Formula, Numbers, Settings, Slider, Sweep, Trial, Verdict
 from dashboard.lesson.controls import Seed
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.classes import Rare
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import count, number, subscript, tex, tex_matrix
@@ -216,7 +216,7 @@ def by_hand(settings: Settings) -> bool:
 CORRELATED = {"data": "shuttle", "columns": ("Sensor 3", "Sensor 7", "State"), "power": 1.0}
 WIDTHS = [0.25, 0.5, 0.7, 1.0, 1.5, 2.0, 4.0]
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="Features for anomaly detection",
     question="What if normal is not a bell curve?",
     intro="Blood results have long tails, which a Gaussian fits badly. Their logarithms (c = 0) fit better. Slide c to "
@@ -242,7 +242,6 @@ LESSON = SlowLesson(
         Seed("seed", "Seed", 0),
     ],
     prepare=prepare,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

@@ -9,7 +9,7 @@ from dashboard import navigation
 from dashboard.charts.stochastic import LOOKS, averaged_panel, gap_panel, paths_panel
 from dashboard.intake.datasets import AREA, BEDROOMS
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Trial, Verdict, log_steps
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.tables import Tables
 from dashboard.stage import Each, Fill, Film, Scene, Tone
 from dashboard.text import count, number, percent, tex, tex_matrix
@@ -219,7 +219,7 @@ def judge_window(trial: Trial[Race]) -> Verdict:
     )
 
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="Stochastic gradient descent",
     question="Why read every example before taking one step?",
     intro="Batch descent takes one step for each pass through the data. Stochastic descent takes a rough one after "
@@ -234,7 +234,6 @@ LESSON = SlowLesson(
         Choice("order", "Order", "shuffled", {"shuffled": "Shuffled", "file": "As given", "sorted": "Sorted"}),
     ],
     prepare=prepare,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

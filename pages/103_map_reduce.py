@@ -14,7 +14,7 @@ from dashboard import navigation
 from dashboard.charts.timeline import shares_panel, speed_panel, timeline_panel
 from dashboard.intake.datasets import AGE, AREA, BEDROOMS
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Trial, Verdict
-from dashboard.lesson.slow import SlowLesson
+from dashboard.lesson.slow import TwoPartLesson
 from dashboard.sources.workers import TablesWithWorkers
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, plus, tex, tex_matrix
@@ -213,7 +213,7 @@ def judge_machines(trial: Trial[Job]) -> Verdict:
     )
 
 
-LESSON = SlowLesson(
+LESSON = TwoPartLesson(
     title="Map-reduce",
     question="Can several machines share one step of descent?",
     intro="The gradient is a sum. Each worker adds up its own shard of the examples (map), and one machine adds "
@@ -226,7 +226,6 @@ LESSON = SlowLesson(
         Choice("reduce", "Reduce by", "sums", {"sums": "Adding sums", "means": "Averaging means"}),
     ],
     prepare=prepare,
-    quick=lambda _: True,
     run=run,
     scene=scene,
     experiments=[

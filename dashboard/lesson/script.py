@@ -57,7 +57,9 @@ def names_used(node: ast.AST) -> Iterable[str]:
 
 def calls(lesson: Lesson[Any]) -> tuple[str, ...]:
     """The functions that lead from the data to the result."""
-    return (lesson.prepare.__name__, lesson.run.__name__) if isinstance(lesson, TwoPartLesson) else (lesson.run.__name__,)
+    return (
+        (lesson.prepare.__name__, lesson.run.__name__) if isinstance(lesson, TwoPartLesson) else (lesson.run.__name__,)
+    )
 
 
 def run_source(lesson: Lesson[Any]) -> str:
