@@ -258,7 +258,7 @@ LESSON = SlowLesson(
         Slider("hidden", "Hidden units", 100, (0, 2, 5, 10, 25, 50, 100)),
         Choice(
             "activation",
-            "Hidden units are",
+            "Activation g",
             "relu",
             {"relu": "ReLU", "sigmoid": "Sigmoid"},
             when=lambda s: s["hidden"] > 0,

@@ -47,9 +47,9 @@ class Fit:
     finished: bool
 
 
-def prepare(data: pd.DataFrame, scale: bool) -> Examples:
+def prepare(data: pd.DataFrame, scaled: bool) -> Examples:
     values = data.to_numpy(float)
-    scaler = normaliser(values[:, :-1], scale)
+    scaler = normaliser(values[:, :-1], scaled)
     X = np.ascontiguousarray(scaler.transform(values[:, :-1]))
     return Examples(X, scaler, values[:, -1].astype(int), PCA(k=2).fit(X) if X.shape[1] > 2 else None)
 
@@ -96,7 +96,7 @@ def numbers(r: Fit) -> dict[str, float]:
 def scene(trial: Trial[Fit]) -> Scene:
     r, data, view, n = trial.result, trial.data, trial["view"], len(trial.data.features)
     X, scaler, flat, steps = r.examples.X, r.examples.scaler, r.examples.flat, view == "steps"
-    note = "Distances are measured after dividing each feature by its standard deviation" * trial["scale"]
+    note = "Distances are measured after dividing each feature by its standard deviation" * trial["scaled"]
     centroids: list[Matrix]
     if not flat:
         rows = data.table.index.get_indexer(data.drawn.index)
@@ -125,7 +125,7 @@ def scene(trial: Trial[Fit]) -> Scene:
         note += " The film runs from the worst ending to the best."
         note += f" Data of this size get {count(len(r.ends), 'start')}." * (len(r.ends) < trial["restarts"])
     else:
-        side, film = clusters.elbow_panel(r.J), Film("K =", np.arange(len(r.J)) + 1, sweeps="shown", seconds=8)
+        side, film = clusters.elbow_panel(r.J), Film("K", np.arange(len(r.J)) + 1, sweeps="shown", seconds=8)
         outcome, working = elbow_story(r), [f"K = {K} gives J = {number(J)}." for K, J in enumerate(r.J, 1)]
         note += f" Each K is the best of {len(r.ends)} k-means++ starts."
     panels = [main, side]
@@ -169,7 +169,7 @@ def maths(trial: Trial[Fit]) -> list[Formula]:
             rf"J = \frac{{1}}{{m}} \sum_{{i=1}}^{{m}} \lVert x^{{(i)}} - \mu_{{c^{{(i)}}}} \rVert^2 = "
             rf"\frac{{{tex(m * r.J[t])}}}{{{tex(m)}}} = {tex(r.J[t])}",
             "c⁽ⁱ⁾ is the cluster of example i, and μₖ is the centroid of cluster k. No label y appears."
-            + " Each feature of x has been divided by its standard deviation." * trial["scale"],
+            + " Each feature of x has been divided by its standard deviation." * trial["scaled"],
         ),
         Formula(
             "Assign",
@@ -250,7 +250,7 @@ LESSON = TwoPartLesson(
             {"centroids": "The starts", "examples": "The examples"},
             when=stepping,
         ),
-        Toggle("scale", "Scale the features", True),
+        Toggle("scaled", "Scale the features", True),
         Again("attempt", "Start again at random", 0, when=lambda s: not (stepping(s) and s["placed"])),
         Placed("placed", "Back to a random start", (), lambda _: {}, when=lambda s: stepping(s) and bool(s["placed"])),
         Seed("seed", "Seed", 0),
@@ -283,7 +283,7 @@ LESSON = TwoPartLesson(
             question="189 samples of seven tissues, with 500 genes measured in each. K-means is not told the "
             "tissues. Do its seven clusters match them?",
             answers=["Exactly", "Mostly", "Hardly at all"],
-            settings={"data": "genes", "view": "restarts", "k": 7, "restarts": 50, "scale": False},
+            settings={"data": "genes", "view": "restarts", "k": 7, "restarts": 50, "scaled": False},
             judge=judge_tissues,
             expected="Mostly",
             why="Different tissues use different genes. But J knows nothing of tissues: it can gain more by splitting "

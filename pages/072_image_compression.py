@@ -85,7 +85,7 @@ def scene(trial: Trial[Chosen]) -> Scene:
                 for K, size, J in zip(photo.K, bits, costs, strict=True)
             ]
         ),
-        film=Film("K =", photo.K, sweeps="k", seconds=7),
+        film=Film("K", photo.K, sweeps="k", seconds=7),
         note=f"Pixels that match to 1 part in {photo.levels} are pooled, so k-means sees "
         f"{count(len(photo.counts), 'weighted colour')}. J covers every pixel.",
     )

@@ -42,8 +42,8 @@ class Fit:
     errors: Vector  # at each of ANGLES
 
 
-def run(data: pd.DataFrame, view: str, scale: bool) -> Fit:
-    scaler = normaliser(data.to_numpy()[:, :2], scale)
+def run(data: pd.DataFrame, view: str, scaled: bool) -> Fit:
+    scaler = normaliser(data.to_numpy()[:, :2], scaled)
     X = scaler.transform(data.to_numpy()[:, :2])
     model, Sigma = PCA().fit(X), covariance(X)
     slope = regression_slope(Sigma)
@@ -74,7 +74,7 @@ def scene(trial: Trial[Fit]) -> Scene:
     X = drawn(trial)
     note = (
         "Each feature is divided by its standard deviation, and angles are measured after that."
-        if trial["scale"]
+        if trial["scaled"]
         else "The features are not scaled: one unit is as long on either axis."
     )
     note += f" The gaps of {MOST_GAPS} examples are drawn." * (len(X) > MOST_GAPS)
@@ -124,7 +124,7 @@ def recipe(trial: Trial[Fit], X: Matrix, note: str) -> Scene:
         for i, j in enumerate("₁₂")
     )
     steps = {
-        f"Normalise. Subtract each feature's mean{', and divide by its standard deviation' * trial['scale']}.": (
+        f"Normalise. Subtract each feature's mean{', and divide by its standard deviation' * trial['scaled']}.": (
             "\n".join(["For the worked example:", *shifts])
         ),
         "Find the covariance matrix Σ, which says how the features vary together. The ellipse is its picture, two "
@@ -145,7 +145,7 @@ def recipe(trial: Trial[Fit], X: Matrix, note: str) -> Scene:
             f"In the data's units that is {pair(back[0])}.\nThe example itself is {pair(raw[0])}."
         ),
     }
-    names = [f"{symbol}, {'scaled' if trial['scale'] else 'less its mean'}" for symbol in ("x₁", "x₂")]
+    names = [f"{symbol}, {'scaled' if trial['scaled'] else 'less its mean'}" for symbol in ("x₁", "x₂")]
     return Scene(
         [
             examples_panel(data, "In the data's own units", rebuilt(raw, back), s),
@@ -209,7 +209,7 @@ def judge_regression(trial: Trial[Fit]) -> Verdict:
 def judge_scaling(trial: Trial[Fit]) -> Verdict:
     u = np.abs(trial.result.U[0])
     answer = "Along both alike" if u.max() < 0.95 else ["Along flipper length", "Along body mass"][u.argmax()]
-    scaled = trial.but(scale=True).result.U[0]
+    scaled = trial.but(scaled=True).result.U[0]
     return Verdict(answer, f"u⁽¹⁾ is {pair(trial.result.U[0])}. With scaling it is {pair(scaled)}.")
 
 
@@ -237,7 +237,7 @@ LESSON = Lesson(
     ),
     controls=[
         Choice("view", "Show", "turn", {"turn": "Turn the line", "steps": "The five steps"}),
-        Toggle("scale", "Scale the features", True),
+        Toggle("scaled", "Scale the features", True),
         Sweep("angle", "Angle", 70, ANGLES),
     ],
     beside=["rows"],
@@ -252,7 +252,7 @@ LESSON = Lesson(
             expected="Regression's is flatter",
             why="Regression predicts x₂ from x₁, so only vertical gaps count. PCA predicts nothing: it treats both "
             "features alike, and measures straight to the line.",
-            flipped_by={"data": "ames", "scale": False},
+            flipped_by={"data": "ames", "scaled": False},
         ),
         Experiment(
             question="Flipper length is in millimetres and body mass in grams. With no scaling, which way does the "
@@ -261,14 +261,14 @@ LESSON = Lesson(
             settings={
                 "data": "penguins",
                 "columns": ("Flipper length (mm)", "Body mass (g)", NO_CLASS),
-                "scale": False,
+                "scaled": False,
                 "view": "steps",
             },
             judge=judge_scaling,
             expected="Along body mass",
             why="Masses differ by hundreds of grams and flippers by tens of millimetres. PCA follows the larger "
             "numbers, so in kilograms the answer would be the opposite. Scaling takes the units out of it.",
-            flipped_by={"scale": True},
+            flipped_by={"scaled": True},
         ),
         Experiment(
             question="In a round cloud, the two features are unrelated. How much of the variance can one number keep?",

@@ -59,7 +59,7 @@ class Study:
 
 
 def prepare(
-    data: pd.DataFrame, scale: bool, seed: int, report: Callable[[float, str], None] = lambda *_: None
+    data: pd.DataFrame, scaled: bool, seed: int, report: Callable[[float, str], None] = lambda *_: None
 ) -> Study:
     if len(data) < 5:
         raise InputError("This lesson sets some examples aside, so it needs at least 5.")
@@ -67,7 +67,7 @@ def prepare(
     training, cv = split(len(data), (0.7, 0.3), seed)
     order, m = np.append(training, cv), len(training)
     X, y = data.to_numpy()[order, :-1], data.to_numpy()[order, -1]
-    scaler = normaliser(X[:m], scale)  # like PCA, it sees the training set only
+    scaler = normaliser(X[:m], scaled)  # like PCA, it sees the training set only
     X = scaler.transform(X)
     model = PCA(k=MOST_KEPT).fit(X[:m])
     if model.k_ < (fewest := min(30, m, X.shape[1])):  # one feature's units can swamp all the rest
@@ -120,10 +120,10 @@ def scene(trial: Trial[Study]) -> Scene:
     retained, needed = variance_retained(r.S)[: len(r.cv)], fewest_components(r.S, share)
     pictures = n >= 36 and (n**0.5).is_integer() and all(name.lower().startswith("pix") for name in data.features)
     note = f"PCA is fitted to a training set of {r.m:,}; the rest are the cross-validation set. The features are "
-    note += "scaled." if trial["scale"] else "not scaled."
+    note += "scaled." if trial["scaled"] else "not scaled."
     if n > 2 and r.spread.max() > 10 * np.median(r.spread[r.spread > 0]) and not pictures:
         note += f" The units of {data.features[r.spread.argmax()]} swamp most others: try scaling."
-    note += " That magnifies pixels that are nearly always blank." * (pictures and trial["scale"])
+    note += " That magnifies pixels that are nearly always blank." * (pictures and trial["scaled"])
     if trial["view"] == "train" and r.classifiers:
         return training_scene(r.classifiers, n, note)
     if trial["view"] == "map":
@@ -163,7 +163,7 @@ def scene(trial: Trial[Study]) -> Scene:
                 for k in r.sizes
             ]
         ),
-        film=Film("k =", r.sizes, sweeps="k", seconds=8),
+        film=Film("k", r.sizes, sweeps="k", seconds=8),
         note=note,
     )
 
@@ -190,7 +190,7 @@ def training_scene(c: Classifiers, n: int, note: str) -> Scene:
                 for k, time in zip(c.sizes, milliseconds, strict=False)
             ]
         ),
-        film=Film("k =", c.sizes, sweeps="k", seconds=8),
+        film=Film("k", c.sizes, sweeps="k", seconds=8),
         note=f"{note} Logistic regression takes up to {MAX_STEPS} steps of L-BFGS, on inputs divided by √S₁₁. The "
         "times leave out PCA's own.",
     )
@@ -293,7 +293,10 @@ LESSON = SlowLesson(
             when=lambda s: s["view"] != "train",
         ),
         Toggle(
-            "scale", "Scale the features", False, help="Pixels share one unit, so they need no scaling. Most tables do."
+            "scaled",
+            "Scale the features",
+            False,
+            help="Pixels share one unit, so they need no scaling. Most tables do.",
         ),
         Seed("seed", "Seed", 0),
     ],
@@ -311,7 +314,7 @@ LESSON = SlowLesson(
             expected="Up to half",
             why="Neighbouring pixels are much alike, and those at the edge hardly change. The first components draw "
             "the shape, and most of the rest only sharpen it.",
-            flipped_by={"data": "digits", "scale": True},
+            flipped_by={"data": "digits", "scaled": True},
         ),
         Experiment(
             question="Those components retain 99% of the training set's variance. How much do they retain of examples "

@@ -105,7 +105,7 @@ def scene(trial: Trial[Shapes]) -> Scene:
         ],
         Each([outcome(r, k, model) for k in range(len(POWERS))]),
         working=Each([working(trial, k) for k in range(len(POWERS))]),
-        film=Film("c =", POWERS, sweeps="power"),
+        film=Film("c", POWERS, sweeps="power"),
         note=f"The histograms show the {count(r.m, 'training example')}; any beyond 5σ go in the end bars. Scores "
         "are on the cross-validation set."
         + " A feature is constant, or repeats the other, so a tiny ridge is added to Σ's diagonal."

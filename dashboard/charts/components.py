@@ -19,6 +19,7 @@ from dashboard.charts.palette import (
     MODEL,
     MUTED,
     PAPER,
+    PARTS,
     SIGNED,
     TRAINING,
     VALIDATION,
@@ -146,8 +147,8 @@ def accuracy_panels(sizes: Sequence[int], reduced: Matrix, lams: Sequence[float]
 
     def panel(title: str, x: Sequence[float], scores: Matrix, across: Spec, *more: Spec) -> Panel:
         traces = [line([min(x) / 9, 9 * max(x)], level, BEST, width=1.5, dash="dot"), *more]
-        sets = [(TRAINING, "training", "circle"), (VALIDATION, "cross-validation", "square")]
-        for share, (colour, name, symbol) in zip(100 * scores.T, sets, strict=True):
+        for share, name in zip(100 * scores.T, ("training", "cross-validation"), strict=True):
+            colour, symbol, _ = PARTS[name]
             traces += [line(x, share, colour), dots(x, share, colour, name, symbol=symbol)]
         layout = {"xaxis": across, "yaxis": up, "legend": LEGEND_ABOVE, "margin": NARROW}
         return Panel(title, traces, layout, alt=f"On the cross-validation set it reaches {scores[:, 1].max():.0%}.")

@@ -7,19 +7,12 @@ from typing import Any
 import numpy as np
 
 from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, line
-from dashboard.charts.palette import CLASSES, DATA, ERROR, INK, TEST, TRAINING, VALIDATION, faint
+from dashboard.charts.palette import CLASSES, DATA, ERROR, INK, PARTS, faint
 from dashboard.charts.regression import data_panel
 from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Panel, Spec
 from mlalgos.arrays import Vector
 
-# Each part of the data has a colour, a marker and a line of its own.
-PARTS = {
-    "training": (TRAINING, "circle", "solid"),
-    "cross-validation": (VALIDATION, "square", "dash"),
-    "test": (TEST, "diamond", "dot"),
-    "new data": (DATA, "circle", "solid"),
-}
 FAULTS = {"bias": ERROR, "variance": CLASSES[5]}
 LEGEND = {**LEGEND_ABOVE, "font": {"size": 11, "color": INK}}
 MARGIN = {"l": 46, "r": 8, "t": 31, "b": 40}

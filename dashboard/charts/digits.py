@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dashboard.charts.marks import HIDDEN, axis, bars, dots, label, line
-from dashboard.charts.palette import BEST, ERROR, GRID, INK, MODEL, MUTED, PAPER, SIGNED, TEST, TRAINING, faint
+from dashboard.charts.palette import BEST, ERROR, GRID, INK, MODEL, MUTED, PAPER, PARTS, SIGNED, faint
 from dashboard.stage import Each, Pad, Panel, Spec
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.handwriting import PAD
@@ -103,7 +103,8 @@ def units_panel(weights: Matrix, total: int, noun: str) -> Panel:
 
 def accuracy_panel(epochs: NDArray[np.int_], training: Vector, test: Vector) -> Panel:
     traces = []
-    for name, share, colour, symbol in [("training", training, TRAINING, "circle"), ("test", test, TEST, "square")]:
+    for name, share in [("training", training), ("test", test)]:
+        colour, symbol, _ = PARTS[name]
         traces += [
             line(epochs, 100 * share, colour, hoverinfo="x+y"),
             dots(Each(epochs[:, None]), Each(100 * share[:, None]), colour, name, size=11, symbol=symbol),

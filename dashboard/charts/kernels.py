@@ -7,7 +7,7 @@ import numpy as np
 
 from dashboard.charts.classes import Plane, class_panel, heatmap, level_line, probability_shading
 from dashboard.charts.marks import LEGEND_ABOVE, axis, dots, label, line, span
-from dashboard.charts.palette import COST, ERROR, INK, MUTED, PAPER, TRAINING, VALIDATION, faint
+from dashboard.charts.palette import COST, ERROR, INK, MUTED, PAPER, PARTS, faint
 from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Handle, Panel, Spec
 from dashboard.text import number, subscript
@@ -89,13 +89,11 @@ def map_panel(sigmas: Sequence[float], Cs: Sequence[float], errors: Matrix, C: f
 
 def errors_panel(sigmas: Sequence[float], training: Vector, validation: Vector, C: float) -> Panel:
     traces = []
-    for name, errors, colour, dash in [
-        ("training", training, TRAINING, "dash"),
-        ("cross-validation", validation, VALIDATION, "solid"),
-    ]:
+    for name, errors in [("training", training), ("cross-validation", validation)]:
+        colour, symbol, dash = PARTS[name]
         traces += [
             line(sigmas, 100 * errors, colour, name, dash=dash),
-            dots(Each([[sigma] for sigma in sigmas]), Each(100 * errors[:, None]), colour, size=11),
+            dots(Each([[sigma] for sigma in sigmas]), Each(100 * errors[:, None]), colour, size=11, symbol=symbol),
         ]
     layout = {
         "xaxis": axis("σ (log scale)", (sigmas[0] / 1.5, sigmas[-1] * 1.5), log=True),

@@ -19,6 +19,14 @@ COST = "#6a7fc1"  # the landscape of J
 TRAINING, VALIDATION, TEST = MODEL, OTHER, FOCUS
 SIGNED = [[0, ERROR], [0.5, PAPER], [1, MODEL]]  # a colour scale for weights, from against to for
 
+# Each part of the data has a colour, a marker and a line of its own.
+PARTS = {
+    "training": (TRAINING, "circle", "solid"),
+    "cross-validation": (VALIDATION, "square", "dash"),
+    "test": (TEST, "diamond", "dot"),
+    "new data": (DATA, "circle", "solid"),
+}
+
 # Class k, by its colour in each theme and its marker.
 CLASSES = ["#e08600", "#2a7fd0", "#0a9a6e", "#c2599c", "#c9432a", "#7a5fd0", "#8a7a12", "#1596a8", "#8b5a3c", "#606a76"]
 DARK_CLASSES = [

@@ -6,15 +6,13 @@ import numpy as np
 
 from dashboard.charts.classes import class_panel, level_line, plane_of, probability_shading
 from dashboard.charts.marks import axis, bars, dots, line
-from dashboard.charts.palette import CLASSES, ERROR, INK, MARKERS, MODEL, TRAINING, VALIDATION, faint
+from dashboard.charts.palette import CLASSES, ERROR, INK, MARKERS, MODEL, PARTS, VALIDATION, faint
 from dashboard.charts.regression import data_limits, data_panel
 from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import number
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.logistic import sigmoid
-
-COLOURS = {"training": TRAINING, "cross-validation": VALIDATION}
 
 
 def curve_panel(data: Sample, spare: Matrix, scores: Callable[[Matrix], Matrix]) -> Panel:
@@ -68,9 +66,10 @@ def errors_panel(lams: Sequence[float], errors: Mapping[str, Vector], measure: s
     traces = []
     for name, heights in errors.items():
         now = Each(np.array(lams)[:, None]), Each(np.minimum(heights, highest)[:, None])
-        mark = dots(*now, COLOURS[name], size=11, hoverinfo="skip")
-        mark["marker"]["symbol"] = Each(["triangle-up" if height > highest else "circle" for height in heights])
-        traces += [line(lams, heights, COLOURS[name], name, dash="solid" if name == "training" else "dash"), mark]
+        colour, symbol, dash = PARTS[name]
+        mark = dots(*now, colour, size=11, hoverinfo="skip")
+        mark["marker"]["symbol"] = Each(["triangle-up" if height > highest else symbol for height in heights])
+        traces += [line(lams, heights, colour, name, dash=dash), mark]
     layout = {
         "xaxis": axis("λ (log scale)", (lams[0] / 2, lams[-1] * 2), log=True),
         "yaxis": axis(measure, (0, 1.03 * highest)),

@@ -10,7 +10,7 @@ from dashboard.hosting import turns
 from dashboard.hosting.memory import STORE
 from dashboard.intake.upload import Upload
 from dashboard.lesson.definition import Lesson, Settings, Trial
-from dashboard.lesson.slow import TwoPartLesson
+from dashboard.lesson.slow import SlowLesson, TwoPartLesson
 from dashboard.stage import Scene, wire
 from mlalgos import ConvergenceWarning, InputError
 
@@ -103,7 +103,7 @@ def run(lesson: Lesson[Any], settings: Settings, upload: Upload | None = None) -
             prepared.append(lesson.prepared(key, inputs, settings, owner))
         except InputError as error:
             return Run(lesson, {**chosen, **arguments}, key, owner, data, None, str(error))
-        if chosen.items() <= lesson.defaults.items():
+        if isinstance(lesson, SlowLesson) and chosen.items() <= lesson.defaults.items():
             STORE.favour(key)  # the lesson opens on it
     key += repr(arguments)
     with turns.away_for(owner):

@@ -63,7 +63,8 @@ export class Player {
 
   label() {
     if (!this.film) return
-    const text = `${this.film.name} ${number(this.value)}`
+    const { name } = this.film
+    const text = `${name}${name.length === 1 ? " =" : ""} ${number(this.value)}`
     this.slider.value = this.frame
     this.slider.ariaValueText = text
     setText(this.position, this.film.sweeps ? text : `${text} of ${number(this.film.values[this.last])}`)
