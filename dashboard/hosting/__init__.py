@@ -1,1 +1,1 @@
-"""Sharing one server among a class: its memory, and its time."""
+"""Sharing one server among a class: its memory, its time and its workers."""

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from dashboard import cluster
+from dashboard.hosting import cluster
 from dashboard.intake.datasets import Dataset
 from dashboard.intake.sample import Sample
 from dashboard.lesson.definition import Settings

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from distributed import Client
 
-from dashboard import cluster
+from dashboard.hosting import cluster
 from dashboard.intake.datasets import uploaded
 from dashboard.lesson import trials
 from mlalgos import InputError, LinearRegression, LogisticRegression

@@ -1,9 +1,12 @@
 import re
+from dataclasses import replace
+from functools import wraps
 from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
 import pytest
 
+from dashboard.hosting import turns
 from dashboard.hosting.memory import STORE
 from dashboard.intake.datasets import uploaded
 from dashboard.lesson import compare, experiments, showing, trials
@@ -114,6 +117,21 @@ def test_two_visitors_with_the_same_file_share_nothing():
     assert [run.data.summary.split(":")[0] for run in runs] == ["salaries.csv", "mine.csv"]
     assert STORE.look(runs[0].key) is None
     assert "do not travel" in visit_of(open_page(DESCENT, {"data": "upload"}), DESCENT).notice
+
+
+def test_training_on_a_file_leaves_the_desk_to_other_visitors():
+    at_the_desk = []
+
+    @wraps(DESCENT.prepare)
+    def prepare(*data, **settings):
+        at_the_desk.append(turns.DESK.locked())
+        return DESCENT.prepare(*data, **settings)
+
+    lesson, file = replace(DESCENT, prepare=prepare), uploaded(FILE, "mine.csv")
+    with turns.quick():
+        trials.run(lesson, settled(lesson, {"data": "upload"}, file), file)
+        trials.run(lesson, settled(lesson, {"seed": 31_415}))
+    assert at_the_desk == [False, True]
 
 
 def test_a_file_that_the_server_has_no_room_for_is_refused_and_the_earlier_one_stays(monkeypatch):

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from dashboard import cluster
+from dashboard.hosting import cluster
 from mlalgos import workers
 from mlalgos.map_reduce import projected_seconds
 from tests.lessons.helpers import LESSONS, trial_of
