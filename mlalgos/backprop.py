@@ -27,7 +27,7 @@ class Activation(NamedTuple):
 
 SIGMOID = Activation(sigmoid, lambda a: a * (1 - a))
 TANH = Activation(np.tanh, lambda a: 1 - a * a)
-RELU = Activation(lambda z: np.maximum(z, 0.0), lambda a: (a > 0).astype(a.dtype))
+RELU = Activation(lambda z: z.clip(0, np.inf), lambda a: (a > 0).astype(a.dtype))
 ACTIVATIONS = {"sigmoid": SIGMOID, "tanh": TANH, "relu": RELU}
 
 
@@ -47,7 +47,7 @@ def backward(Theta: Weights, a: list[Matrix], Y: Matrix, activation: Activation 
     """δ⁽ᴸ⁾ = a⁽ᴸ⁾ − y, then δ⁽ˡ⁾ = (Θ⁽ˡ⁾)ᵀδ⁽ˡ⁺¹⁾ .* g′(z⁽ˡ⁾). The inputs have no δ, so δ⁽²⁾ comes first."""
     delta: list[Matrix] = [a[-1] - Y]
     for layer in range(len(Theta) - 1, 0, -1):
-        delta.insert(0, (Theta[layer][:, 1:].T @ delta[0].T).T * activation.slope(a[layer]))
+        delta.insert(0, Theta[layer][:, 1:].T.dot(delta[0].T).T * activation.slope(a[layer]))
     return delta
 
 
@@ -58,7 +58,7 @@ def gradients(Theta: Weights, a: list[Matrix], delta: list[Matrix], lam: float =
     for T, a_in, delta_out in zip(Theta, a[:-1], delta, strict=True):
         Delta = float(lam) * T
         Delta[:, 0] = ones.dot(delta_out)  # the bias unit's a is 1
-        Delta[:, 1:] += delta_out.T @ a_in
+        Delta[:, 1:] += delta_out.T.dot(a_in)
         Delta /= m
         slopes.append(Delta)
     return slopes
@@ -88,6 +88,15 @@ def cost_and_gradient(
     z, a = forward(Theta, X, activation)
     delta = backward(Theta, a, Y, activation)
     return cross_entropy(z[-1], Y) + penalty(Theta, lam, len(X)), unroll(gradients(Theta, a, delta, lam))
+
+
+def gradient(
+    theta: Vector, sizes: Sequence[int], X: Matrix, Y: Matrix, lam: float = 0.0, activation: Activation = SIGMOID
+) -> Vector:
+    """∇J alone, which is all that an update from a mini-batch needs."""
+    Theta = roll(theta, sizes)
+    _, a = forward(Theta, X, activation)
+    return unroll(gradients(Theta, a, backward(Theta, a, Y, activation), lam))
 
 
 def shapes(sizes: Sequence[int]) -> list[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """The θ with the least squared error, in one step: as on paper, and as floating point needs it."""
 
 from collections.abc import Callable
+from math import sqrt
 from typing import TypeAlias
 
 import numpy as np
@@ -12,6 +13,7 @@ Solver: TypeAlias = Callable[[Vector], Vector]  # multiplies by (XᵀX + λI)⁻
 
 ALIKE = 1e-7  # solving through XᵀX is sound while its smallest eigenvalue is at least this share of its largest
 DISTINCT = 1e-3  # and above this share it needs no second pass
+EPSILON = float(np.finfo(float).eps)
 BLOCK = 2048  # rows that are factorised at a time, few enough to stay in the processor's cache
 
 
@@ -42,7 +44,7 @@ def corrected(theta: Vector, left: Vector, X: Matrix, mu: Vector, solve: Solver,
     """θ, plus the best fit to the residuals that it left. After a first fit, this wins back most of the round-off."""
     mean = left.sum() / len(left)
     change = solve((left - mean) @ X - lam * theta[1:])
-    return theta + np.append(mean - mu.dot(change), change)  # the best line passes through the means
+    return theta + np.concatenate([[mean - mu.dot(change)], change])  # the best line passes through the means
 
 
 def quick_theta(X: Matrix, y: Vector, lam: float) -> Vector | None:
@@ -50,20 +52,61 @@ def quick_theta(X: Matrix, y: Vector, lam: float) -> Vector | None:
     m, n = X.shape
     if m <= n and lam == 0:
         return None
-    gram = X.T @ X + lam * np.eye(n)
-    length = np.sqrt(gram.diagonal())[:, None]
+    gram = X.T @ X
+    gram.flat[:: n + 1] += lam  # along the diagonal
+    length = np.sqrt(gram.diagonal())
     if not length.all():
         return None
-    mu = np.ones(m).dot(X) / m
+    mu, lengths = np.ones(m).dot(X) / m, length[:, None] * length
     centred = gram - m * mu[:, None] * mu
-    eigenvalues, V = np.linalg.eigh(centred / (length * length.T))
-    share = eigenvalues[0] / max(eigenvalues[-1], 1)
-    if share < ALIKE:
+    inverse, share = inverse_and_share(centred / lengths)
+    if share > ALIKE:
+        solve = (inverse / lengths).dot
+    elif lam == 0 and (pseudo_inverse := without_repeats(centred, X, mu)) is not None:
+        solve = pseudo_inverse.dot
+    else:
         return None
-    V = V / length
-    inverse = (V / eigenvalues).dot(V.T)
-    theta = corrected(np.zeros(n + 1), y, X, mu, inverse.dot, lam)
-    return theta if share > DISTINCT else corrected(theta, residuals(theta, X, y), X, mu, inverse.dot, lam)
+    theta = corrected(np.zeros(n + 1), y, X, mu, solve, lam)
+    return theta if share > DISTINCT else corrected(theta, residuals(theta, X, y), X, mu, solve, lam)
+
+
+def inverse_and_share(A: Matrix) -> tuple[Matrix, float]:
+    """A⁻¹, and a floor under A's smallest eigenvalue as a share of its largest (or of 1). It is 0 if A is singular."""
+    try:
+        inverse = np.linalg.inv(A)
+    except np.linalg.LinAlgError:
+        return A, 0.0
+    return inverse, 1 / sqrt(max(float(np.vdot(A, A)), 1) * float(np.vdot(inverse, inverse)))
+
+
+def without_repeats(centred: Matrix, X: Matrix, mu: Vector) -> Matrix | None:
+    """XᵀX's pseudo-inverse, if its only fault is that some columns are exact blends of others. Otherwise None."""
+    m, squares = len(X), centred.diagonal()
+    if not (squares > DISTINCT**2 * m * mu**2).all():  # a mean has swamped its column
+        return None
+    length = np.sqrt(squares)
+    eigenvalues, V = np.linalg.eigh(centred / (length[:, None] * length))
+    shares = eigenvalues / max(eigenvalues[-1], (m * mu**2 / squares).max())
+    sound = shares > ALIKE
+    if (shares[~sound] > ALIKE**2).any():  # nearly a blend, but with something of its own
+        return None
+    W, blends = V[:, sound] / length[:, None], V[:, ~sound].T / length
+    inverse = (W / eigenvalues[sound]).dot(W.T)
+
+    # XᵀX has too few digits to tell "exactly" from "very nearly", so the blends are tried on X itself.
+    def left_by(blends: Matrix) -> Matrix:
+        left = blends.dot(X.T)
+        return left - left.sum(axis=1, keepdims=True) / m
+
+    blends -= left_by(blends).dot(X).dot(inverse)
+    left, noise = left_by(blends), EPSILON * sqrt(m) * np.abs(mu)
+    exact = np.sqrt(np.vecdot(left, left)) <= round_off(V[:, ~sound].T, sqrt(eigenvalues[-1]), noise / length)
+    return inverse if exact.all() else None
+
+
+def round_off(directions: Matrix, longest: float, noise: Vector) -> Vector:
+    """The round-off in the columns that make up each direction. One that is no longer than this is redundant."""
+    return 8 * EPSILON * sqrt(len(noise)) * longest + 2 * np.abs(directions) @ noise
 
 
 def careful_theta(features: Matrix, y: Vector, lam: float) -> Vector:
@@ -74,12 +117,10 @@ def careful_theta(features: Matrix, y: Vector, lam: float) -> Vector:
     if lam > 0:
         R = np.vstack([R, np.sqrt(lam) * np.eye(n, n + 1)])  # λθⱼ² is the squared error of one more example
     X, mu = R[:, :-1], means[:-1]
-    length, noise = np.linalg.norm(X, axis=0), np.finfo(float).eps * np.sqrt(m) * np.abs(mu)
+    length, noise = np.linalg.norm(X, axis=0), EPSILON * sqrt(m) * np.abs(mu)
     length[length <= noise] = np.inf  # a constant gets θⱼ = 0
     U, S, Vt = np.linalg.svd(X / length, full_matrices=False)
-    # A direction is redundant if it is no longer than the round-off in the columns that make it up.
-    round_off = 8 * np.finfo(float).eps * np.sqrt(n) * S[0] + 2 * np.abs(Vt) @ (noise / length)
-    inverse = np.divide(1, S, out=np.zeros_like(S), where=round_off < S)
+    inverse = np.divide(1, S, out=np.zeros_like(S), where=round_off(Vt, S[0], noise / length) < S)
     W = Vt.T * inverse / length[:, None]  # XᵀX's pseudo-inverse is W Wᵀ
     slopes = W @ (R[:, -1] @ U)
     theta = np.append(means[-1] - mu @ slopes, slopes)

@@ -25,7 +25,7 @@ def line_search(objective: Objective, start: Step, direction: Vector, length: fl
 
     The conditions: J has fallen by enough, and its slope is at most `level` times as steep as it was.
     """
-    slope = float(start.gradient @ direction)
+    slope = float(start.gradient.dot(direction))
     if not slope < 0:
         return None
     round_off = 4 * float(np.finfo(start.gradient.dtype).eps) * abs(start.cost)
@@ -33,7 +33,7 @@ def line_search(objective: Objective, start: Step, direction: Vector, length: fl
     for _ in range(MOST_TRIES):
         theta = start.theta + length * direction
         J, gradient = objective(theta)
-        probe = Probe(length, float(J), float(gradient @ direction))
+        probe = Probe(length, float(J), float(gradient.dot(direction)))
         if probe.cost <= min(best.cost, start.cost + ENOUGH * length * slope) + round_off:
             step = Step(theta, J, gradient)
             if abs(probe.slope) <= -level * slope:

@@ -118,7 +118,7 @@ class LinearRegression(Model):
         theta = least_squares(features, y, self.lam)
         # Taking θ₀ off y gives the same errors as a column of ones, without copying X to add one.
         J = cost(theta[1:], features, y - theta[0]) + penalty(theta, self.lam, len(y))
-        return History.at_once(Step(theta, J, gradient=np.zeros_like(theta)), "converged"), ""
+        return History.at_once(Step(theta, J, gradient=np.zeros(len(theta))), "converged"), ""
 
     def _solve_on_paper(self, features: Matrix, y: Vector) -> tuple[History, str]:
         X, lam = with_ones(features), self.lam

@@ -21,7 +21,7 @@ from mlalgos.stochastic import Rows, in_blocks
 
 SEARCHES: dict[str, Loop] = {"cg": conjugate_gradient, "bfgs": bfgs, "lbfgs": lbfgs}
 MAX_CURVATURE_SIZE = 1000  # with more parameters than this, only the diagonal of the matrix is used
-BLOCK = 100_000  # numbers of X at a time, which then stay in the processor's cache
+BLOCK = 200_000  # numbers of X at a time, which then stay in the processor's cache
 
 
 @np.errstate(over="ignore")  # 1 / ∞ is the right answer, 0
@@ -97,8 +97,9 @@ def centred_design(X: Matrix) -> tuple[Matrix, Vector]:
     """[1, X − μ] and μ. Each column is stored in one piece, which suits the formulas."""
     design, size = np.empty((len(X), X.shape[1] + 1), order="F"), block_rows(X)
     design[:, 0], features = 1, design[:, 1:]
-    for first in range(0, len(X), size):  # measuring from the first row makes a constant column exactly 0
-        features[first : first + size] = X[first : first + size] - X[0]
+    for first in range(0, len(X), size):
+        features[first : first + size] = X[first : first + size]
+    features -= X[0]  # measuring from the first row makes a constant column exactly 0
     mean_offset = design[:, 0] @ features / len(X)
     features -= mean_offset
     return design, X[0] + mean_offset
@@ -201,7 +202,9 @@ class LogisticRegression(Model, Classifier):
         if len(s) > MAX_CURVATURE_SIZE:
             sizes = np.resize(s**2, start.shape)
             return newton(objective, start, lambda _: lambda slopes: slopes / sizes, every=self.n_steps + 1)
-        every = min(4 + len(s) // 4, 16)  # the more parameters, the dearer the curvature is beside a step
+        # Beside a step, the curvature is cheap on a small table, and dearer the more parameters there are.
+        m, n = X.shape
+        every = min(3 + (m + n) * n // 20_000, 4 + n // 4, 16)
         return newton(objective, start, lambda theta: inverse_curvature(theta, X, self.lam), every)
 
     def _advice(self, history: History) -> str:
@@ -219,6 +222,8 @@ def is_level(mu: Vector, s: Vector, tol: float) -> Callable[[Step], bool]:
     mu, s = np.concatenate([[0], mu]), np.concatenate([[1], s])
 
     def settled(step: Step) -> bool:
+        if abs(step.gradient.item(0)) > tol:  # the usual case, and quick to see
+            return False
         slopes = step.gradient.reshape(-1, len(s))
         scaled = (slopes - slopes[:, :1] * mu) / s
         return bool(np.vdot(scaled, scaled) <= tol**2)

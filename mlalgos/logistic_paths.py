@@ -31,7 +31,7 @@ def refit(theta: Vector, X: Matrix, y: Vector, lam: float) -> Vector:
 def along_lambda(X: Matrix, y: Vector, lams: Sequence[float]) -> Matrix:
     """A row of θ for each λ. The largest goes first, since its θ is nearest to 0."""
     theta: Vector = np.zeros(X.shape[1])
-    found = {}
+    X, found = np.asfortranarray(X), {}  # each column in one piece, which suits the formulas
     for lam in sorted(lams, reverse=True):
         found[lam] = theta = refit(theta, X, y, lam)
     return np.array([found[lam] for lam in lams])

@@ -127,14 +127,17 @@ class NeuralNetwork(Model, Classifier):
         start = backprop.unroll(self._first_weights(rng)).astype(X.dtype)
         size = min(self.batch_size or m, m)
 
-        def objective_of(theta: Vector, some_X: Matrix, some_Y: Matrix) -> tuple[float, Vector]:
-            share = len(some_X) / m  # of λ, so that the penalty is still λ/2m Σ Θ²
-            return backprop.cost_and_gradient(theta, self.sizes_, some_X, some_Y, lam * share, activation)
+        # Some of the examples bear their share of λ, so that the penalty is still λ/2m Σ Θ².
+        def on_block(theta: Vector, rows: Rows) -> tuple[float, Vector]:
+            some = X[rows]
+            return backprop.cost_and_gradient(theta, self.sizes_, some, Y[rows], lam * (len(some) / m), activation)
 
         def on_batch(theta: Vector, rows: Rows) -> tuple[float, Vector]:
-            return objective_of(theta, self.augment(X[rows], rng) if self.augment else X[rows], Y[rows])
+            some = self.augment(X[rows], rng) if self.augment else X[rows]
+            slopes = backprop.gradient(theta, self.sizes_, some, Y[rows], lam * (len(some) / m), activation)
+            return np.nan, slopes  # J is measured only after each pass
 
-        objective = in_blocks(lambda theta, rows: objective_of(theta, X[rows], Y[rows]), m, BLOCK)
+        objective = in_blocks(on_block, m, BLOCK)
         if self.augment and size == m:
             raise InputError("augment needs mini-batches: use 'adam' or 'gd', with a batch_size below m.")
         if self.solver == "lbfgs":

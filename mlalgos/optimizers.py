@@ -92,7 +92,8 @@ def newton(objective: Objective, theta: Vector, inverse_at: Callable[[Vector], M
     for t in count():
         if t % every == 0:
             H = Recollection(deque(maxlen=10), inverse_at(step.theta))
-        if not (following := line_search(objective, step, -H.times(step.gradient), 1.0, level=0.9)):
+        level = 0.9 if t else 0.2  # far from the minimum Newton's step falls short, so the first search is thorough
+        if not (following := line_search(objective, step, -H.times(step.gradient), 1.0, level)):
             return
         yield following
         H.learn(step, following)

@@ -9,6 +9,7 @@ from sklearn import linear_model
 
 from mlalgos import ConvergenceWarning, LinearRegression, PolynomialFeatures, Scaler
 from mlalgos.features import with_ones
+from mlalgos.least_squares import careful_theta, quick_theta
 from mlalgos.linear import cost, cost_and_gradient, largest_stable_rate
 from mlalgos.nested import descend_together
 
@@ -129,6 +130,18 @@ def test_a_redundant_column_changes_no_prediction(seed, factor, offset):
     model = LinearRegression().fit(more, y)
     assert_allclose(model.predict(more), LinearRegression().fit(X, y).predict(X), atol=1e-7)
     assert np.abs(model.theta_[1:]).max() < 100
+
+
+@pytest.mark.parametrize("own", [0, 1e-10, 1e-8, 1e-5])
+def test_only_an_exact_repeat_is_set_aside(own):
+    x, other, hidden = np.random.default_rng(0).normal(size=(3, 200))
+    X, y = np.column_stack([x, other, 1.8 * x + 32 + own * hidden]), x + hidden
+    theta = quick_theta(X, y, 0)
+    if own:
+        assert theta is None
+        assert_allclose(LinearRegression().fit(X, y).predict(X), y, atol=1e-3)
+    else:
+        assert_allclose(theta, careful_theta(X, y, 0), atol=1e-10)
 
 
 def test_a_constant_column_gets_no_weight():
