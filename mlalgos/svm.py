@@ -161,7 +161,11 @@ class SVM(Classifier):
         y, C = np.concatenate([signs] * len(Cs)), np.array(Cs, float).repeat(len(signs))
         runs, size = [], max(CHUNK // X.size, 1)
         for some in (slice(i, i + size) for i in range(0, len(C), size)):
-            views = tee(interior_point(X, y[some], C[some]), len(C[some]))
+            if len(C[some]) == 1:  # NumPy is quicker with single numbers than with arrays of one
+                runs.append(self._follow(interior_point(X, y[some.start], C[some.start]), n_steps))
+                continue
+            steps = (list(map(Solution, *together)) for together in interior_point(X, y[some], C[some]))
+            views = tee(steps, len(C[some]))
             runs += [self._follow(map(itemgetter(k), view), n_steps) for k, view in enumerate(views)]
         return runs
 
