@@ -10,6 +10,8 @@ from mlalgos.estimator import Transformer
 from mlalgos.features import Scaler, centre
 
 FAINT = 1e-9  # a variance this far below the first has lost half its digits in Σ
+FEW, MANY = 20, 150  # power iteration pays for so few axes out of so many
+SPARE = 10  # directions beyond the k wanted, which hasten it
 
 
 def normaliser(X: Matrix, scale: bool) -> Scaler:
@@ -32,6 +34,27 @@ def principal_axes(Sigma: Matrix) -> tuple[Matrix, Vector]:
     """
     S, columns = np.linalg.eigh(Sigma)
     return columns.T[::-1], np.maximum(S[::-1], 0)
+
+
+def leading_axes(Sigma: Matrix, k: int) -> tuple[Matrix, Vector]:
+    """At least the first k principal axes, by power iteration if that settles quickly.
+
+    Multiplying by Σ stretches most along the first axes, so a few directions soon come to span them.
+    """
+    unit = Sigma / (Sigma.trace() or 1)
+    V = np.random.default_rng(0).normal(size=(len(Sigma), k + SPARE))
+    for _ in range(6):
+        for _ in range(5):
+            V = unit @ V
+        basis = np.linalg.qr(V)[0]  # at right angles again, or all would end up along the first axis
+        stretched = unit @ basis
+        turn, S = principal_axes(basis.T @ stretched)
+        U, V = turn[:k] @ basis.T, stretched @ turn.T
+        if np.linalg.norm(V.T[:k] - S[:k, None] * U) <= 1e-10 * S[k - 1]:  # Σu = Su
+            return U, S[:k] * Sigma.trace()
+        if S[-1] > S[k - 1] / 2:  # the other axes would fade too slowly
+            break
+    return principal_axes(Sigma)
 
 
 def project(X: Matrix, U: Matrix) -> Matrix:
@@ -96,10 +119,11 @@ class PCA(Transformer):
             )
         if m >= n:
             self.mean_, Sigma = mean_and_covariance(X)
-            U, S = principal_axes(Sigma)
         else:  # XXᵀ is the smaller matrix, and has the same eigenvalues
             centred, self.mean_ = centre(X)
-            U, S = principal_axes(centred @ centred.T / m)
+            Sigma = centred @ centred.T / m
+        few = int(self.k or 0) if counted and len(Sigma) >= MANY else 0
+        U, S = leading_axes(Sigma, few) if 0 < few <= FEW else principal_axes(Sigma)
         k = self._count(S)
         if S[k - 1] <= FAINT * S[0]:  # slower, but it never squares X
             _, lengths, U = np.linalg.svd(np.linalg.qr(centre(X)[0], mode="r"), full_matrices=False)
@@ -108,8 +132,17 @@ class PCA(Transformer):
         elif m < n:
             U = U[:k] @ centred
             U /= np.linalg.norm(U, axis=1, keepdims=True)
-        self.components_, self.variances_, self.k_ = signed(U[:k]), S, k
-        self.variance_retained_ = float(variance_retained(S)[k - 1])
+        self.components_, self._S, self.k_ = signed(U[:k]), S, k
+        self._Sigma = Sigma if len(S) < len(Sigma) else None
+        left_out = 0 if self._Sigma is None else max(Sigma.trace() - S.sum(), 0)
+        self.variance_retained_ = float(variance_retained(np.append(S, left_out))[k - 1])
+
+    @property
+    def variances_(self) -> Vector:
+        """S, for every direction. Any that `fit` had no need of are found when first asked for."""
+        if self._Sigma is not None:
+            self._S, self._Sigma = principal_axes(self._Sigma)[1], None
+        return self._S
 
     def _count(self, S: Vector) -> int:
         if isinstance(self.k, float | np.floating):

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from mlalgos import InputError, Scaler
-from mlalgos.pca import PCA, projection_error
+from mlalgos.pca import PCA, leading_axes, projection_error
 
 
 def correlated(m, n, seed=0):
@@ -40,6 +40,23 @@ def test_it_agrees_with_scikit_learn(m, n, k):
     assert ours.variances_[: ours.k_] * m / (m - 1) == pytest.approx(theirs.explained_variance_)
     assert ours.components_[:3] == pytest.approx(theirs.components_[:3])
     assert ours.inverse_transform(ours.transform(X)) == pytest.approx(theirs.inverse_transform(theirs.transform(X)))
+
+
+@pytest.mark.parametrize(("m", "n"), [(300, 150), (150, 300)])
+@pytest.mark.parametrize(("fading", "unit"), [(1, 1), (0.9, 1e-100), (0.7, 1e100), (0.05, 1), (0, 1)])
+def test_a_few_components_of_many_are_those_of_the_svd(m, n, fading, unit):
+    X = np.random.default_rng(0).normal(size=(m, n)) * fading ** np.arange(n) * unit
+    model, (_, lengths, U) = PCA(k=5).fit(X), np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    S, k = (lengths / unit) ** 2 / m, 5 if fading else 1
+    assert abs(model.components_[:k]) == pytest.approx(abs(U[:k]), abs=1e-8)
+    assert model.variance_retained_ == pytest.approx(S[:5].sum() / S.sum(), rel=1e-12)
+    assert model.variances_ / unit**2 == pytest.approx(S, abs=1e-12)
+
+
+def test_power_iteration_settles_where_the_variances_fade():
+    U, S = leading_axes(np.diag(0.8 ** np.arange(200)), 3)
+    assert abs(U) == pytest.approx(np.eye(3, 200), abs=1e-9)
+    assert S.tolist() == pytest.approx([1, 0.8, 0.64])
 
 
 @given(st.integers(1, 9), st.integers(1, 9), st.integers(0, 99))
