@@ -27,27 +27,28 @@ def whitening(X: Matrix, k: int | None) -> Matrix:
     return pca.components_[:distinct] / np.sqrt(variances[:distinct, None])
 
 
-def cost(Y: Matrix) -> float:
+def cost(Y: Matrix, tanh: Matrix | None = None) -> float:
     """J = −Σᵢ |mean of log cosh yᵢ − its value for a Gaussian|. Mixing makes signals more Gaussian."""
-    size = abs(Y)
-    log_cosh = size.mean(axis=1) - np.log(1 + np.tanh(size)).mean(axis=1)  # never overflows
-    return -float(abs(log_cosh - GAUSSIAN).sum())
+    excess = 1 + abs(np.tanh(Y) if tanh is None else tanh)
+    np.log(excess, out=excess)
+    log_cosh = abs(Y).sum(axis=1) - excess.sum(axis=1)  # |y| − log(1 + |tanh y|) never overflows
+    return -float(abs(log_cosh / Y.shape[1] - GAUSSIAN).sum())
 
 
 def nearest_rotation(W: Matrix) -> Matrix:
     """(WWᵀ)^(−½) W. Its rows are at right angles, so no two of them can find the same source."""
     U, _, Vt = np.linalg.svd(W)
-    return U @ Vt
+    return U.dot(Vt)
 
 
 def fast_ica(Z: Matrix, W: Matrix) -> Iterator[Step]:
     """w := mean(z tanh y) − mean(1 − tanh² y) w for every row w at once: Newton's method, nearly."""
     m = Z.shape[1]
     while True:
-        Y = W.astype(Z.dtype) @ Z
-        yield Step(W.ravel(), cost(Y), gradient=np.empty(0))
+        Y = W.astype(Z.dtype).dot(Z)
         g = np.tanh(Y)
-        moved = g @ Z.T / m - (1 - np.vecdot(g, g) / m)[:, None] * W
+        yield Step(W.ravel(), cost(Y, g), gradient=np.empty(0))
+        moved = g.dot(Z.T) - (m - np.vecdot(g, g))[:, None] * W  # m times as long, which the rotation undoes
         W = nearest_rotation(np.copysign(1, np.vecdot(moved, W))[:, None] * moved)  # −w is as good as w
 
 
