@@ -17,9 +17,10 @@ from dashboard.stage import Each, Film, Pad, Panel, Scene
 from dashboard.text import count, number, plus, subscript, tex
 from dashboard.widgets.strokes import Drawing
 from mlalgos.arrays import Matrix, Vector
-from mlalgos.backprop import backward, forward, gradients, targets
+from mlalgos.backprop import backward, cross_entropy, forward, gradients, random_start, targets
 from mlalgos.confusion import confusion_matrix
 from mlalgos.handwriting import Strokes, as_drawn, as_inputs, crop_and_centre, shifted, upright
+from mlalgos.logistic import log_odds
 from mlalgos.network import NeuralNetwork
 from mlalgos.replay import Replay
 from mlalgos.stochastic import adam
@@ -54,6 +55,8 @@ def train(
     report: Callable[[float, str], None] = lambda share, words: None,
 ) -> Trained:
     X, y = as_inputs(data["images"][:examples], SIDE, black=255), data["digits"][:examples]
+    start = random_start([SIDE**2, *[hidden] * bool(hidden), 10], np.random.default_rng(0))
+    start[-1][:, 0] = log_odds(0.1)  # from outputs near ½, the first steps would switch many ReLU units off for good
     model = NeuralNetwork(
         hidden=hidden or (),
         activation=activation,
@@ -63,6 +66,7 @@ def train(
         batch_size=min(100, examples // 20),
         n_steps=EPOCHS,
         tol=0,
+        start=start,
         dtype="float32",
         augment=shifted if shifts else None,
         watch=lambda t, J: report(t / EPOCHS, f"Training: epoch {t} of {EPOCHS}, J = {J:.3f}"),
@@ -208,7 +212,8 @@ def maths(trial: Trial[Reading]) -> list[Formula]:
             f"yₖ is 1 for the true digit and 0 for the other nine. m = {trial['examples']:,} images, taken with no "
             f"shift, and λ = {number(trial['lam'])}; bias weights are left out of the last sum. J is lowered by Adam, "
             f"a kind of gradient descent, with α = {ALPHA} and up to 100 images at a time. An epoch uses "
-            "every image once.",
+            "every image once. The weights start at random, but each output's bias starts where g gives 0.1, since "
+            "one digit in ten is its own.",
         ),
     ]
 
@@ -309,7 +314,11 @@ LESSON = SlowLesson(
     maths=maths,
     slip="The label 7 is not a number for one output to aim at: a 7 is no nearer to an 8 than to a 1. It becomes ten "
     "targets, a 1 and nine 0s.",
-    code=lambda _: [targets, forward, backward, gradients, adam, crop_and_centre, upright, shifted],
+    code=lambda t: [
+        *[targets, forward, cross_entropy, backward, gradients, adam, upright],
+        *[crop_and_centre] * t["centre"],
+        *[shifted] * t["shifts"],
+    ],
     numbers=numbers,
     table=table,
 )

@@ -58,6 +58,13 @@ def test_longer_training_helps_two_hidden_units_but_leaves_them_behind_none():
     assert "try more hidden units" in at_frame(LESSON.scene(brief).outcome, -1)
 
 
+@pytest.mark.parametrize(("hidden", "examples", "shifts"), [(2, 1000, False), (100, 4000, True)])
+def test_training_leaves_most_relu_units_alive(hidden, examples, shifts):
+    net = trial_of(SLUG, hidden=hidden, examples=examples, shifts=shifts).result.net
+    _, a = net.replay.forward(as_inputs(net.images, 20, black=255))
+    assert np.mean((a[1][-1] > 0).mean(axis=0) > 0.01) > 0.8
+
+
 def test_the_confusion_matrix_and_the_mistakes_tell_the_same_story():
     trial = trial_of(SLUG, view="mistakes")
     matrix, mistakes = (at_frame(panel.traces[1]["text"], -1) for panel in LESSON.scene(trial).panels)
