@@ -1,5 +1,6 @@
 """Lesson 1.1: one table, three ways to learn from it, and the words for its parts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -21,7 +22,7 @@ from dashboard.widgets.listed_choice import Listed
 from mlalgos import LinearRegression, LogisticRegression, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.curves import Trained, error_rate, growing_sizes, train
-from mlalgos.kmeans import KMeans
+from mlalgos.kmeans import KMeans, assign, move
 from mlalgos.linear import hypothesis
 from mlalgos.metrics import mean_miss
 from mlalgos.splits import split
@@ -33,6 +34,11 @@ MEASURES = {
     "classification": "Named correctly, %",
     "regression": "Mean miss",
     "clustering": "Mean distance to a centre",
+}
+CODE: dict[str, list[Callable[..., object]]] = {
+    "classification": [train, LogisticRegression.predict, error_rate],
+    "regression": [train, hypothesis, mean_miss],
+    "clustering": [assign, move, KMeans.predict],
 }
 
 
@@ -305,7 +311,7 @@ LESSON = TwoPartLesson(
     maths=maths,
     slip="x⁽²⁾ is not x squared: it is the second example. And labels, not people watching, are what make learning "
     "supervised.",
-    code=lambda t: [train, {"regression": hypothesis, "classification": error_rate}.get(t["task"], KMeans.predict)],
+    code=lambda t: CODE[t["task"]],
     numbers=numbers,
     table=table,
     extra=lambda _: kinds_of_learning.draw(),

@@ -21,7 +21,8 @@ from mlalgos import LinearRegression, Scaler, algebra
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import with_ones
 from mlalgos.least_squares import normal_equation, normal_matrix
-from mlalgos.linear import hypothesis
+from mlalgos.linear import cost_and_gradient, hypothesis
+from mlalgos.optimizers import gradient_descent
 
 SIZES = [2, 10, 30, 100, 200]
 TIMED_ROWS, TIMED_STEPS = 400, 100
@@ -254,7 +255,7 @@ LESSON = Lesson(
     maths=maths,
     slip="This formula is right on paper, but forming XᵀX squares the effect of round-off. LinearRegression's "
     "default solver checks for that, and factorises X itself when it must.",
-    code=lambda _: [normal_matrix, normal_equation],
+    code=lambda _: [normal_matrix, normal_equation, cost_and_gradient, gradient_descent],
     numbers=numbers,
     table=table,
 )

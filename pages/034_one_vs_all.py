@@ -32,6 +32,7 @@ class Team:
     classes: list[int]
     X: Matrix  # the examples that are scored: with more than two features, the test set
     y: Vector
+    predicted: Vector
     probe: Vector
 
     def scores(self, X: Matrix) -> Matrix:
@@ -41,10 +42,6 @@ class Team:
     @cached_property
     def h(self) -> Matrix:
         return sigmoid(with_ones(self.X) @ self.theta[-1].T)
-
-    @cached_property
-    def predicted(self) -> Vector:
-        return np.array(self.classes)[(with_ones(self.X) @ self.theta[-1].T).argmax(axis=1)]
 
     @property
     def accuracy(self) -> float:
@@ -64,7 +61,8 @@ def train(data: pd.DataFrame, lam: float) -> Team:
     if len(model.classes_) == 2:  # “the first against the rest” is the same problem with its answers swapped
         theta = np.stack([-theta, theta], axis=1)
     raw = unscaled(theta, scaler.mean_, scaler.scale_)
-    return Team(model, raw, theta[-1, :, 1:], model.classes_.tolist(), X[scored], y[scored], scaler.mean_[:2])
+    X, y, predicted = X[scored], y[scored], model.predict(scaler.transform(X[scored]))
+    return Team(model, raw, theta[-1, :, 1:], model.classes_.tolist(), X, y, predicted, scaler.mean_[:2])
 
 
 def run(r: Team, probe: tuple[float, ...]) -> Team:
@@ -251,7 +249,7 @@ LESSON = TwoPartLesson(
     ],
     maths=maths,
     slip="The prediction is not whichever classifier says yes: several may, or none. It is the one with the largest h.",
-    code=lambda _: [one_vs_all, cost_from, gradient_from, LogisticRegression.predict],
+    code=lambda t: [*[one_vs_all] * (len(t.result.classes) > 2), cost_from, gradient_from, LogisticRegression.predict],
     numbers=numbers,
     table=table,
 )

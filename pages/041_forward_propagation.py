@@ -11,7 +11,7 @@ from dashboard.charts.network_gates import features_panel, square_panel, truth_p
 from dashboard.charts.network_numbers import forward_arithmetic, numbers_panel, unit_labels
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Settings, Sweep, Toggle, Trial, Verdict
 from dashboard.stage import Each, Film, Scene
-from dashboard.text import number, tex, tex_matrix
+from dashboard.text import number, tex_matrix
 from dashboard.widgets.weights import Weights
 from mlalgos import backprop
 from mlalgos.arrays import Matrix, Vector
@@ -164,7 +164,27 @@ def image_scene(trial: Trial[Pass]) -> Scene:
 
 
 def maths(trial: Trial[Pass]) -> list[Formula]:
-    r, image = trial.result, trial.result.image(trial["side"])
+    return image_maths(trial.result.image(trial["side"])) if trial["view"] == "image" else gate_maths(trial.result)
+
+
+def image_maths(image: dict[str, int]) -> list[Formula]:
+    n, products, weights = image["pixels"], image["quadratic features"], image["network weights"]
+    return [
+        Formula(
+            "Quadratic features",
+            rf"\frac{{n(n + 1)}}{{2}} = \frac{{{n} \times {n + 1}}}{{2}} = {products}",
+            f"The number of products xᵢxⱼ with i ≤ j, for an image of n = {n:,} pixels.",
+        ),
+        Formula(
+            "A network's weights",
+            rf"s(n + 1) + (s + 1) = {HIDDEN_UNITS} \times {n + 1} + {HIDDEN_UNITS + 1} = {weights}",
+            f"Each of s = {HIDDEN_UNITS} hidden units weighs the n pixels and a bias unit. One output unit weighs "
+            "those s, and a bias unit.",
+        ),
+    ]
+
+
+def gate_maths(r: Pass) -> list[Formula]:
     layers = [
         Formula(
             f"From layer {k} to layer {k + 1}, for x₁ = x₂ = 1",
@@ -185,11 +205,6 @@ def maths(trial: Trial[Pass]) -> list[Formula]:
             "make a switch.",
         ),
         *layers,
-        Formula(
-            "Quadratic features",
-            rf"\frac{{n(n + 1)}}{{2}} = {tex(image['quadratic features'])}",
-            f"The number of products xᵢxⱼ with i ≤ j, for an image of n = {image['pixels']:,} pixels.",
-        ),
     ]
 
 

@@ -221,11 +221,21 @@ def train_scene(trial: Trial[Study], net: Replay) -> Scene:
     )
 
 
+def hidden_error(r: Study, layer: int) -> str:
+    """A hidden layer's δ from the next one's, in symbols and then in numbers. Layers count from 1."""
+    slope = "" if r.bug else rf"\odot a^{{({layer})}} \odot (1 - a^{{({layer})}})"
+    values = "" if r.bug else rf"\odot {tex_matrix(backprop.SIGMOID.slope(r.a[layer - 1]))}"
+    return (
+        rf"\delta^{{({layer})}} &= (\Theta^{{({layer})}})^T \delta^{{({layer + 1})}} {slope} = "
+        rf"{tex_matrix(r.Theta[layer - 1][:, 1:].T)} {tex_matrix(r.delta[layer - 1])} {values} = "
+        rf"{tex_matrix(r.delta[layer - 2])}"
+    )
+
+
 def maths(trial: Trial[Study]) -> list[Formula]:
     r, L = trial.result, len(trial.result.sizes)
     raw, mean, spread = trial.data.table.to_numpy()[r.row, :2], r.scaler.mean_, r.scaler.scale_
-    slope = "" if r.bug else r"\odot a^{(2)} \odot (1 - a^{(2)})"
-    values = "" if r.bug else rf"\odot {tex_matrix(backprop.SIGMOID.slope(r.a[1]))}"
+    errors = r" \\ ".join(hidden_error(r, layer) for layer in range(L - 1, 1, -1))
     return [
         Formula(
             f"Example {r.row + 1}, standardised",
@@ -235,9 +245,7 @@ def maths(trial: Trial[Study]) -> list[Formula]:
         ),
         Formula(
             "Its errors, from the output backwards" + " (with the bug)" * r.bug,
-            rf"\delta^{{({L})}} = h(x) - y = {tex(r.delta[-1][0])} \qquad \delta^{{(2)}} = (\Theta^{{(2)}})^T "
-            rf"\delta^{{(3)}} {slope} = {tex_matrix(r.Theta[1][:, 1:].T)} {tex_matrix(r.delta[1])} {values} = "
-            rf"{tex_matrix(r.delta[0])}",
+            rf"\begin{{aligned}} \delta^{{({L})}} &= h(x) - y = {tex(r.delta[-1][0])} \\ {errors} \end{{aligned}}",
             "A unit's δ is how fast the cost changes with its weighted sum z. ⊙ multiplies cell by cell, and a(1 − "
             "a) is the sigmoid's slope g′. Bias units have no δ, so Θ's first column is left out.",
         ),

@@ -196,7 +196,7 @@ def maths(trial: Trial[Training]) -> list[Formula]:
         rf"x_{j + 1} := \frac{{x_{j + 1} - ({tex(r.scaler.mean_[j])})}}{{{tex(r.scaler.scale_[j])}}}" for j in (0, 1)
     ]
     step = r"\nabla J" if trial["solver"] == "gd" else r"\, v / \sqrt{s}"
-    means = "" if trial["solver"] == "gd" else " Adam's v and s are running means of ∇J and of its square."
+    means = " Adam's v and s are running means of ∇J and of its square, corrected for having started at 0."
     return [
         Formula(
             "The inputs",
@@ -225,7 +225,7 @@ def maths(trial: Trial[Training]) -> list[Formula]:
             "One update",
             rf"\Theta := \Theta - {tex(trial['alpha'])} {step}",
             f"Backpropagation finds the slopes ∇J from a batch of {count(r.batch, 'example')}. An epoch uses every "
-            f"training example once, in batches made as even as they can be.{means}",
+            "training example once, in batches made as even as they can be." + means * (trial["solver"] == "adam"),
         ),
     ]
 
@@ -347,9 +347,11 @@ LESSON = SlowLesson(
     "number on a cross-validation set. Tune by the test cost here, and it stops being a fair test.",
     code=lambda t: [
         backprop.forward,
+        backprop.cross_entropy,
+        backprop.penalty,
         backprop.backward,
         backprop.gradients,
-        mini_batches,
+        *[mini_batches] * bool(t.result.batch < np.sum(~t.result.test)),
         gradient_descent if t["solver"] == "gd" else adam,
         inputs_from,
         every_third,

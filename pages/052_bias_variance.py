@@ -21,6 +21,7 @@ from mlalgos import InputError, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.curves import squared_error, train
 from mlalgos.linear import penalty
+from mlalgos.paths import along_degree, along_lambda
 from mlalgos.refits import bias_and_variance, draws, fit_polynomials, visible_error
 from mlalgos.regressors import NetworkRegression
 from mlalgos.splits import split
@@ -38,6 +39,11 @@ CURES = {
 }
 HIGHEST, NETWORK_STEPS = 12, 150
 MODELS = {"degree": "", "lam": f"The degree is {HIGHEST}. ", "units": f"One tanh layer, λ = 0, {NETWORK_STEPS} steps. "}
+FITTERS: dict[str, list[Callable[..., object]]] = {
+    "degree": [fit_polynomials, along_degree],
+    "lam": [fit_polynomials, along_lambda, penalty],
+    "units": [NetworkRegression],
+}
 
 
 @dataclass
@@ -148,11 +154,10 @@ def outcome(r: Refits, k: int) -> str:
             f"High variance. The training error is {training}, but the cross-validation error is {cv}. Each fit "
             f"follows the noise of its own examples, so they disagree. {down}, or use more examples."
         )
+    rank = "the lowest" if cv == shown(r.cv.min()) else f"within 20% of the lowest, {shown(r.cv.min())}"
     return (
         f"About the best balance on offer. The training error is {training}, and the cross-validation error is {cv}: "
-        f"within 20% of the lowest, {shown(r.cv.min())}."
-        + " The gap is still wide, so more examples would help."
-        * bool(r.cv[k] > 2 * r.training[k])
+        f"{rank}." + " The gap is still wide, so more examples would help." * bool(r.cv[k] > 2 * r.training[k])
     )
 
 
@@ -281,7 +286,7 @@ LESSON = SlowLesson(
     maths=maths,
     slip="A bigger network is not always better: more units add variance as well as power. And a high "
     "cross-validation error does not say which fault you have. The training error beside it does.",
-    code=lambda t: [squared_error, bias_and_variance, NetworkRegression if t["vary"] == "units" else fit_polynomials],
+    code=lambda t: [squared_error, bias_and_variance, *FITTERS[t["vary"]]],
     numbers=numbers,
     table=table,
 )

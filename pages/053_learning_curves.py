@@ -220,7 +220,8 @@ def maths(trial: Trial[Study]) -> list[Formula]:
             "Cross-validation error, always on the same unseen 30%",
             rf"J_{{cv}} = \frac{{1}}{{2m_{{cv}}}} \sum_{{i=1}}^{{m_{{cv}}}} {squares}{cv}",
             "This tends to fall with m, towards the training error. So more data can close the gap between them, "
-            "and can do no more than that. h is held within half of y's range beyond that of the training rows.",
+            "and can do no more than that. h is held within half of y's range beyond that of the training rows. "
+            f"Each figure is the median of {SPLITS[trial['view']]} splits.",
         ),
     ]
 
@@ -304,7 +305,11 @@ LESSON = SlowLesson(
     maths=maths,
     slip="More data does help high variance. It is high bias that it cannot help, so draw these curves before you "
     "spend months collecting more.",
-    code=lambda t: [squared_error, polynomial_growth, NearestNeighbours if t["view"] == "race" else along_m],
+    code=lambda t: [
+        squared_error,
+        polynomial_growth,
+        *([NearestNeighbours, NetworkRegression] if t["view"] == "race" else [along_m]),
+    ],
     numbers=numbers,
     table=lambda trial: pd.DataFrame({"m": trial.result.sizes, **columns(trial.result)}),
 )

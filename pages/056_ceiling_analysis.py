@@ -253,7 +253,7 @@ LESSON = SlowLesson(
     maths=maths,
     slip="Each figure is the score of the whole system, not of one stage. A gain is the most that the work could "
     "bring: it does not say how hard the work is.",
-    code=lambda _: [with_truth, gains, weakened, tally],
+    code=lambda t: [gains] if t["system"] == "own" else [with_truth, tally, gains, *[weakened] * (t["weak"] != "none")],
     numbers=numbers,
     table=table,
 )
