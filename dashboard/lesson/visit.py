@@ -55,6 +55,8 @@ class Visit:
                 st.query_params.from_dict(visit._query)
         elif query != visit._query:  # a link was opened, or the browser went back or forward
             visit.open(query)
+            if not arriving:  # the answer to a click just before Back may have overwritten the address since
+                st.query_params.from_dict(query)
         visit._touched = False
         return visit
 
