@@ -23,7 +23,7 @@ Report: TypeAlias = Callable[..., None]  # takes the new value, and `now=True` i
 
 def bind(key: str, shown: Any, report: Report) -> dict[str, Any]:
     """Arguments that keep a widget showing a value which it does not own, and report its changes."""
-    if st.session_state.get(key, shown) != shown:  # otherwise leave it be: the learner may be moving it
+    if key not in st.session_state or st.session_state[key] != shown:  # otherwise the learner may be moving it
         st.session_state[key] = shown
     return {"key": key, "on_change": lambda: report(st.session_state[key])}
 
