@@ -71,7 +71,10 @@ def cross_entropy(z: Matrix, Y: Matrix) -> float:
 
 def penalty(Theta: Weights, lam: float, m: int) -> float:
     """λ/2m Σ Θ²: every weight but those of the bias units pays for its size."""
-    return lam / (2 * m) * sum(float(np.vdot(W := T[:, 1:].ravel(), W)) for T in Theta) if lam else 0.0
+    if not lam:
+        return 0.0
+    weights = unroll([T[:, 1:] for T in Theta])
+    return lam / (2 * m) * float(weights.dot(weights))
 
 
 def cost(Theta: Weights, X: Matrix, Y: Matrix, lam: float = 0.0, activation: Activation = SIGMOID) -> float:

@@ -10,6 +10,7 @@ from mlalgos.steps import Objective, Step
 
 ENOUGH = 1e-4  # J must fall by this share of what the slope at the start promised
 MOST_TRIES = 30
+NARROW = 0.01  # J has a kink if it is level nowhere between two lengths that differ by only this share
 
 
 class Probe(NamedTuple):
@@ -43,6 +44,8 @@ def line_search(objective: Objective, start: Step, direction: Vector, length: fl
             best, fallback = probe, step if probe.cost < start.cost - round_off else None
         else:
             beyond = probe
+        if fallback and beyond and abs(beyond.length - best.length) < NARROW * best.length:
+            break
         length = between(best, beyond) if beyond else 4 * length
         if length == best.length:
             break

@@ -73,6 +73,16 @@ def test_the_line_search_meets_the_strong_wolfe_conditions_from_any_first_try(le
         assert abs(step.gradient @ moved) <= level * abs(start.gradient @ moved)
 
 
+def test_the_line_search_stops_beside_a_kink_without_using_every_try():
+    def vee(theta):
+        return float(abs(theta[0] - 0.3)), np.where(theta < 0.3, -1.0, 1.0)
+
+    counted = Counted(vee)
+    step = line_search(counted, Step(np.zeros(1), *vee(np.zeros(1))), np.ones(1), 1.0, level=0.9)
+    assert step.theta == pytest.approx(0.3, rel=0.01)
+    assert counted.evaluations < 12
+
+
 def test_interpolation_finds_the_bottom_of_a_parabola():
     left, right = Probe(0, 1, -2), Probe(3, 4, 4)  # (t − 1)²
     assert between(left, right) == pytest.approx(1)
