@@ -168,8 +168,8 @@ def maths(trial: Trial[Fits]) -> list[Formula]:
             "Why a small θ is a wide margin",
             r"z = \theta_0 + p\,\lVert\theta\rVert \qquad \text{margin} = \frac{1}{\lVert\theta\rVert} \qquad "
             rf"\lVert\theta\rVert = {tex(float(np.linalg.norm(theta[1:])))}",
-            "p is the length of x's projection on (θ₁, θ₂). The shorter that vector is, the further an example must "
-            "be from the boundary to score ±1 and pay nothing.",
+            "‖θ‖ is the length of (θ₁, θ₂), without θ₀, and p is x's signed projection on that vector. The shorter "
+            "it is, the further an example must be from the boundary to score ±1 and pay nothing.",
         ),
         Formula(
             "Only support vectors count",

@@ -207,8 +207,12 @@ def maths(trial: Trial[Fits]) -> list[Formula]:
             r"J = C \sum_i \max\left(0,\ 1 - y^{(i)} z^{(i)}\right) + \tfrac12\,\theta^T "
             + ("K" if r.placed is None else "")
             + rf"\theta = {tex(fit.J)}",
-            "y is +1 or −1, and the penalty leaves out θ₀. With every example as a landmark, it is weighed by K, the "
-            "similarity of each to each. Then θⱼ is 0 for all but the support vectors.",
+            "y is +1 or −1, and the penalty leaves out θ₀. "
+            + (
+                "It is weighed by K, the similarity of each landmark to each. θⱼ is 0 for all but the support vectors."
+                if r.placed is None
+                else "This is the last lesson's linear SVM, with f₁, f₂ and f₃ as its features."
+            ),
         ),
     ]
 

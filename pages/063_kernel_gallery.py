@@ -203,7 +203,8 @@ def maths(trial: Trial[Results]) -> list[Formula]:
         Formula(
             "Mercer's condition, tried on tanh",
             rf"K = {tex_matrix(K[frame])} \qquad \text{{lowest eigenvalue}} = {tex(values[frame][-1])}",
-            f"On {r.sizes[-1]} examples it is {number(values[-1][-1])}. "
+            f"That is on {r.sizes[frame]} examples{', which do not catch it out' * bool(values[frame][-1] >= 0)}. "
+            f"On {r.sizes[-1]} it is {number(values[-1][-1])}. "
             "A kernel must be a dot product of some features, so that θᵀKθ is a squared length and never negative. "
             "One negative eigenvalue, on any examples, rules that out. Those within round-off of 0 are shown as 0.",
         ),
@@ -282,8 +283,8 @@ LESSON = SlowLesson(
             settings={"kernel": "tanh"},
             judge=judge_mercer,
             expected="Yes, some are",
-            why="So no features have tanh as their dot product. It may still classify well, but the problem is no "
-            "longer convex, and the solver's answer need not be the best one.",
+            why="So no features have tanh as their dot product. The problem is then no longer convex, and the "
+            "solver's answer need not be the best one. Compare its accuracy with the linear kernel's.",
             flipped_by={"kernel": "polynomial"},
         ),
         Experiment(

@@ -21,7 +21,18 @@ from dashboard.widgets.buttons import Again, Placed
 from mlalgos import Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.cluster_studies import Clustering, class_counts, endings, half_steps, near_best, purity, sharpest_bend
-from mlalgos.kmeans import KMeans, assign, cost, distinct, elbow, lloyd, move, random_examples, require_distinct
+from mlalgos.kmeans import (
+    KMeans,
+    assign,
+    cost,
+    distinct,
+    elbow,
+    lloyd,
+    move,
+    random_examples,
+    require_distinct,
+    spread_examples,
+)
 from mlalgos.pca import PCA, normaliser
 
 MAX_MOVES, MOST_ENDINGS, MOST_MAPPED, WORK = 30, 20, 500, 7e5
@@ -135,7 +146,9 @@ def scene(trial: Trial[Fit]) -> Scene:
             f"\n{c.max(0).sum():,} of {c.sum():,} are of their cluster's main class." * bool(c.any()) for c in r.counts
         )
         working = [text + more for text, more in zip(working, agreement, strict=True)]
-    return Scene(panels, outcome, tone="good" if r.finished else "warn", working=Each(working), film=film, note=note)
+    return Scene(
+        panels, outcome, tone="good" if r.finished else "warn", working=Each(working), film=film, note=note.strip()
+    )
 
 
 def restart_story(r: Fit) -> str:
@@ -294,7 +307,13 @@ LESSON = TwoPartLesson(
     maths=maths,
     slip="Starting the centroids on examples does not avoid local optima. It only gives every cluster an example to "
     "begin with. Restarts deal with local optima.",
-    code=lambda _: [assign, move, cost, lloyd, random_examples],
+    code=lambda t: [
+        assign,
+        move,
+        cost,
+        lloyd,
+        *([spread_examples, elbow] if t["view"] == "elbow" else [random_examples]),
+    ],
     numbers=numbers,
     table=table,
 )

@@ -149,9 +149,7 @@ def judge_doubling(trial: Trial[Chosen]) -> Verdict:
     t = frame_of(trial)
     before, after = np.sqrt(trial.result.J[[max(t - 1, 0), t]])
     fall = 1 - after / before if before else 0.0
-    answer = (
-        "It halves, or nearly" if fall > 0.35 else "It falls by about a quarter" if fall > 0.1 else "It hardly moves"
-    )
+    answer = "It halves, or nearly" if fall > 0.35 else "It falls by 10% to 35%" if fall > 0.1 else "It hardly moves"
     return Verdict(answer, f"√J goes from {number(before, 3)} to {number(after, 3)}, a fall of {percent(fall)}.")
 
 
@@ -194,10 +192,10 @@ LESSON = SlowLesson(
         ),
         Experiment(
             question="Double the palette, from 16 colours to 32. What happens to the typical error?",
-            answers=["It halves, or nearly", "It falls by about a quarter", "It hardly moves"],
+            answers=["It halves, or nearly", "It falls by 10% to 35%", "It hardly moves"],
             settings={"k": 32},
             judge=judge_doubling,
-            expected="It falls by about a quarter",
+            expected="It falls by 10% to 35%",
             why="Colours spread in three directions, and doubling K can halve the clusters along only one. Each "
             "doubling costs a bit for every pixel and buys less than the last, so the use decides where to stop.",
             flipped_by={"k": 1},
@@ -216,7 +214,12 @@ LESSON = SlowLesson(
     maths=maths,
     slip="K-means clusters the colours, and knows nothing of where a pixel is. There is no true K to find here: judge "
     "it by whether the picture is good enough for its use.",
-    code=lambda _: [colour_histogram, learnt_palettes, spread_examples, assign, move, redrawn, size_in_bits],
+    code=lambda t: [
+        colour_histogram,
+        *([learnt_palettes, spread_examples, assign, move] if t["palette"] == "kmeans" else [even_palette]),
+        redrawn,
+        size_in_bits,
+    ],
     numbers=numbers,
     table=table,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -244,6 +245,13 @@ def table(trial: Trial[Study]) -> pd.DataFrame:
     return pd.DataFrame({"k": k + 1, "S": r.S[k], "retained": variance_retained(r.S)[k], "cross-validation": r.cv})
 
 
+def code(trial: Trial[Study]) -> list[Callable[..., Any]]:
+    """With fewer examples than features, Σ is never formed, and PCA's own method shows what stands in for it."""
+    first = covariance if trial.result.m >= len(trial.data.features) else PCA._learn
+    uses = [scored] if trial["view"] == "train" else [variance_retained, fewest_components, reconstruct]
+    return [first, principal_axes, project, *uses]
+
+
 def judge_count(trial: Trial[Study]) -> Verdict:
     k, n = fewest_components(trial.result.S, SHARES[trial["share"]]), len(trial.data.features)
     answer = "Under a tenth of them" if k < n / 10 else "Up to half" if k <= n / 2 else "Most of them"
@@ -328,20 +336,21 @@ LESSON = SlowLesson(
             flipped_by={"data": "wines"},
         ),
         Experiment(
-            question="With every feature and no λ, a classifier over-fits. Can cutting down to the best k beat "
+            question="With every feature and a tiny λ, a classifier over-fits. Can cutting down to the best k beat "
             "regularising with the best λ?",
             answers=["Yes, PCA wins", "No, λ does at least as well"],
             settings={"view": "train"},
             judge=judge_cure,
             expected="No, λ does at least as well",
             why="PCA drops directions without a look at y, and some of them tell the classes apart. λ keeps whatever "
-            "helps. Use PCA to save time or space, and λ against over-fitting.",
+            "helps. One split can be close, so try other seeds. Use PCA to save time or space, and λ against "
+            "over-fitting.",
             flipped_by={"data": "wines"},
         ),
     ],
     maths=maths,
     slip="The first k of S, divided by all of S, is the variance retained. One minus that is the share lost.",
-    code=lambda _: [covariance, principal_axes, variance_retained, fewest_components, project, reconstruct],
+    code=code,
     numbers=numbers,
     table=table,
 )

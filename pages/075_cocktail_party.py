@@ -133,14 +133,14 @@ def maths(trial: Trial[Unmixing]) -> list[Formula]:
             "The cost of a turn",
             r"J = -\sum_{j=1}^{2} \left| \frac{1}{m} \sum_{i=1}^{m} \log \cosh y_j^{(i)} - 0.3746 \right| = "
             + tex(r.costs[-1]),
-            f"y is z after the turn, and m = {r.samples:,}. A Gaussian would score 0.3746. A blend of sounds is more "
-            "Gaussian than its parts, so ICA seeks the turn with the lowest J.",
+            f"y is z after the turn, and m = {r.samples:,}. For a Gaussian that mean is 0.3746, so J is 0. A blend "
+            "of sounds is more Gaussian than its parts, so ICA seeks the turn with the lowest J.",
         ),
         Formula(
             "The result",
             rf"y = Wx = {tex_matrix(r.W[-1])} x = {tex_matrix((r.W[-1] @ r.A).round(3))} s",
-            "W is the whitening and then the turn. The sounds are unmixed if each row of the last matrix has only one "
-            "number that is not near 0.",
+            f"W is the whitening{' and then the turn' if trial['method'] == 'ica' else ', with no turn'}. The sounds "
+            "are unmixed if each row of the last matrix has only one number that is not near 0.",
         ),
     ]
 

@@ -138,7 +138,7 @@ def working(r: Watch, log_epsilons: Vector) -> list[str]:
         "below ε, so the ring is an anomaly" if terms.sum() < cut else "not below ε, so the ring is normal"
         for cut in log_epsilons
     )
-    return [f"{lines}p(x) = {product} = {from_log(terms.sum())}\nThat is {verdict}" for verdict in verdicts]
+    return [f"{lines}p(x) = {product} = {from_log(terms.sum())}\nThat is {verdict}." for verdict in verdicts]
 
 
 def contest_outcome(found: Contest) -> str:

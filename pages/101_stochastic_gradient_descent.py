@@ -268,8 +268,8 @@ LESSON = TwoPartLesson(
         ),
     ],
     maths=maths,
-    slip="Fewer examples does not always mean fewer seconds. One vectorised step on a thousand examples takes little "
-    "longer than a step on one, which is why mini-batches are the usual choice.",
+    slip="Fewer examples does not always mean fewer seconds. One vectorised step on a thousand examples takes only "
+    "a few times as long as a step on one, which is why mini-batches are the usual choice.",
     code=lambda _: [stochastic_descent, deal, decaying, squared_cost, averaged, walk],
     numbers=numbers,
     table=table,

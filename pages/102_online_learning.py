@@ -9,7 +9,7 @@ from dashboard import navigation
 from dashboard.charts.stream import day_panel, rate_panel, tastes_panel
 from dashboard.lesson import Choice, Experiment, Formula, Lesson, Slider, Trial, Verdict, log_steps
 from dashboard.stage import Each, Fill, Film, Scene, Tone
-from dashboard.text import number, percent, tex, tex_matrix
+from dashboard.text import number, percent, subscript, tex, tex_matrix
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.clicks import SHOWN, Traffic, click_through_rates, daily_costs, tastes_on, traffic
 from mlalgos.logistic import gradient, sigmoid
@@ -67,8 +67,13 @@ def scene(trial: Trial[Shop]) -> Scene:
 def working(r: Shop) -> Fill:
     lines, values = [], {"seen": Each(np.arange(DAYS) * VISITORS * SHOWN)}
     for key in ("online", "frozen"):
-        lines.append(f"{key.capitalize()}: θᵀx = {{{key}0}} + {{{key}1}} x₁ + {{{key}2}} x₂, cost {{{key}3}}")
-        values |= {f"{key}{j}": Each(each.round(2)) for j, each in enumerate([*r.theta[key].T, r.costs[key]])}
+        theta = r.theta[key].round(2)
+        slopes = " ".join(f"{{{key}_sign{j}}} {{{key}{j}}} x{subscript(j)}" for j in (1, 2))
+        lines.append(f"{key.capitalize()}: θᵀx = {{{key}0}} {slopes}, cost {{{key}_cost}}")
+        values |= {f"{key}0": Each(theta[:, 0]), f"{key}_cost": Each(r.costs[key].round(2))}
+        for j in (1, 2):
+            signs = np.where(theta[:, j] < 0, "−", "+").tolist()
+            values |= {f"{key}_sign{j}": Each(signs), f"{key}{j}": Each(abs(theta[:, j]))}
     return Fill("\n".join([*lines, "{seen} examples learnt from so far, and none kept"]), **values)
 
 

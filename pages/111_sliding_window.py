@@ -122,7 +122,8 @@ def coverage(trial: Trial[Search]) -> str:
         return f"{result}."
     need = "a larger window" if misfits[0] > size else "a smaller window"
     need = "a window smaller than any here" if misfits[0] < 0.75 * SIZES[0] else need
-    return f"{result}: capitals {misfits[0]:.0f} pixels tall need {need}."
+    blame = ":" if len(misfits) == len(missed) else f", though size explains only {len(misfits)}:"
+    return f"{result}{blame} capitals {misfits[0]:.0f} pixels tall need {need}."
 
 
 def missed_heights(trial: Trial[Search]) -> list[float]:
@@ -239,8 +240,8 @@ LESSON = SlowLesson(
         ),
     ],
     maths=maths,
-    slip="A larger window does not need another classifier. Each patch is shrunk to the size that the classifier was "
-    "trained on.",
+    slip="A larger window does not need another classifier. The picture is shrunk instead, until the window is the "
+    "size that the classifier was trained on.",
     code=lambda _: [scan, slide, edges, cells, patches, expand, components, boxes],
     numbers=numbers,
     table=table,

@@ -73,7 +73,9 @@ def scene(trial: Trial[Text]) -> Scene:
     panels = [detection_panel(trial.data.table, r.readings, "1. Detection: lines of text", 1.45)]
     panels += [segmentation_panel(readings, frames)] if readings else []
     right = bool(r.words) and (not isinstance(trial.data, Signboard) or marked(trial).score > GOOD)
-    note = "Dotted boxes and orange letters were too doubtful to keep. Strips are shown level, and dark on light."
+    note = (
+        "Dotted boxes and orange letters were too doubtful or short to keep. Strips are shown level, and dark on light."
+    )
     if len(readings) < len(r.readings):
         note += f" Lines {before + 1} to {before + len(readings)} of {len(r.readings)} are shown."
     still = Scene(panels, outcome(trial), tone="good" if right else "warn", note=note)
@@ -148,7 +150,8 @@ def maths(trial: Trial[Text]) -> list[Formula]:
             "g is the segmenter's probability that a cut is in a gap. c is the recogniser's for its two likeliest "
             "characters together, as O and 0 can look the same. So a doubtful cut is made only if both halves read "
             "well. A piece may be passed over as a stray mark instead, with c a tenth of the probability of “none”. "
-            "A word's confidence is the mean of its c.",
+            "A word's confidence is the mean of its c. The shorter it is, the surer it must be to be kept, and one "
+            "character alone on a line never is.",
         ),
     ]
     if isinstance(trial.data, Signboard) and trial.data.truth:

@@ -195,7 +195,7 @@ def scene(trial: Trial[Result]) -> Scene:
 
 
 def gains(r: Study) -> str:
-    distorted, noise = (f"{100 * r.gain(key):+.1f}".replace("-", "−") for key in ("distorted", "noise"))
+    distorted, noise = (f"{100 * r.gain(key):+z.1f}".replace("-", "−") for key in ("distorted", "noise"))
     return f"Against plain copies, the distortions change accuracy by {distorted} points and pixel noise by {noise}."
 
 
@@ -258,7 +258,9 @@ def code(trial: Trial[Result]) -> list[Callable[..., Any]]:
         return [aug.with_background, aug.background_gain, aug.power]
     if trial["view"] == "photo":
         return [*CHANGES.values(), aug.contrast, aug.moved]
-    return [aug.augment, DISTORTIONS[trial["distortion"]], aug.pixel_noise, aug.moved, aug.bends, aug.resample]
+    kind = trial["distortion"]
+    moving = [aug.moved, aug.resample] * (kind not in ("contrast", "mirror"))
+    return [aug.augment, DISTORTIONS[kind], *[aug.bends] * (kind in ("all", "warp")), *moving, aug.pixel_noise]
 
 
 def judge_noise(trial: Trial[Any]) -> Verdict:
