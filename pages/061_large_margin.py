@@ -76,9 +76,9 @@ def run(data: pd.DataFrame, outlier: bool, place: tuple[float, ...], keep: str) 
 
 def numbers(r: Fits) -> dict[str, float]:
     return {
-        f"{name} at C = {C:g}": value
-        for C, fit in r.by_C.items()
-        for name, value in [("J", fit.J), ("support vectors", fit.supports)]
+        f"{name} (C = {C:g})": value
+        for C in sorted(CS, key=lambda C: abs(np.log(C)))  # the usual C first
+        for name, value in [("J", r.by_C[C].J), ("support vectors", r.by_C[C].supports)]
     }
 
 

@@ -85,7 +85,9 @@ def run(r: Fits, C: float, moving: str) -> Fits:
 
 
 def numbers(r: Fits) -> dict[str, float]:
-    return {f"Cross-validation error at C = {C:g}, σ = {sigma:g}": cv for (C, sigma), (_, cv) in r.errors.items()}
+    usual_first = sorted(r.errors, key=lambda pair: np.abs(np.log(pair)).sum())
+    cells = {f"cross-validation error (C = {C:g}, σ = {sigma:g})": r.errors[C, sigma][1] for C, sigma in usual_first}
+    return {"lowest cross-validation error": r.errors[r.best][1], "its σ": r.best[1], "its C": r.best[0], **cells}
 
 
 def diagnosis(r: Fits, C: float, sigma: float) -> str:

@@ -299,8 +299,8 @@ LESSON = TwoPartLesson(
             settings={"data": "genes", "view": "restarts", "k": 7, "restarts": 50, "scaled": False},
             judge=judge_tissues,
             expected="Mostly",
-            why="Different tissues use different genes. But J knows nothing of tissues: it can gain more by splitting "
-            "a large, varied one than by giving a small one a cluster.",
+            why="Different tissues use different genes. But J knows nothing of tissues: it can gain more by giving a "
+            "few odd samples a cluster of their own than by parting two tissues that are alike.",
             flipped_by={"k": 2},
         ),
     ],

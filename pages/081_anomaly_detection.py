@@ -71,7 +71,7 @@ def run(data: pd.DataFrame, seed: int, view: str, few: int, probe: tuple[float, 
 
 
 def numbers(r: Watch) -> dict[str, float]:
-    scores = {"cross-validation F1": r.at(1).f1, "test F1": r.test.f1} if r.y.any() else {}
+    scores = {"cross-validation F₁": r.at(1).f1, "test F₁": r.test.f1} if r.y.any() else {}
     flagged = float(np.sum(r.log_p < r.detector.log_epsilon_))
     return scores | {"rows flagged": flagged, "log ε": r.detector.log_epsilon_, "log p at the ring": r.terms.sum()}
 

@@ -51,7 +51,7 @@ def run(detected: tuple[Pyramid, list[Line]], slip: float, first: int) -> Text:
 
 
 def numbers(r: Text) -> dict[str, float]:
-    words = {f"confidence in word {k}, {word.text}": word.confidence for k, word in enumerate(r.words, start=1)}
+    words = {f"confidence in word {k} ({word.text})": word.confidence for k, word in enumerate(r.words, start=1)}
     return {"lines": len(r.readings), "words": len(r.words), **words}
 
 

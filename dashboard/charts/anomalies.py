@@ -71,7 +71,7 @@ def contest_panel(found: Contest, features: Sequence[str]) -> Panel:
     traces: list[Spec] = []
     for side, (name, colour) in enumerate([("detector", MODEL), ("classifier", OTHER)]):
         places = rows + 0.38 * side - 0.19
-        counts = [f" {n} of {total}" for n, total in zip(found.caught[side], totals, strict=False)]
+        counts = [f" {n:,} of {total:,}" for n, total in zip(found.caught[side], totals, strict=False)]
         traces.append(bars(shares[side], places, colour, name, orientation="h", width=0.36, hoverinfo="skip"))
         traces.append(label(shares[side], places, counts, where="middle right", size=12))
     layout = {

@@ -84,3 +84,9 @@ def test_shares_are_read_as_percentages():
 def test_a_faulty_table_is_explained(stages):
     with pytest.raises(InputError):
         trial_of("ceiling_analysis", system="own", stages=stages)
+
+
+def test_lines_that_a_long_stride_misses_are_not_blamed_on_the_window():
+    scene = LESSONS["sliding_window"].scene
+    assert "1 of 3 lines: capitals 36" in scene(trial_of("sliding_window")).outcome
+    assert "3 of 3 lines, though size explains only 1" in scene(trial_of("sliding_window", stride=8)).outcome
