@@ -259,7 +259,7 @@ def code(trial: Trial[Result]) -> list[Callable[..., Any]]:
     if trial["view"] == "photo":
         return [*CHANGES.values(), aug.contrast, aug.moved]
     kind = trial["distortion"]
-    moving = [aug.moved, aug.resample] * (kind not in ("contrast", "mirror"))
+    moving: list[Callable[..., Any]] = [] if kind in ("contrast", "mirror") else [aug.moved, aug.resample]
     return [aug.augment, DISTORTIONS[kind], *[aug.bends] * (kind in ("all", "warp")), *moving, aug.pixel_noise]
 
 
