@@ -73,7 +73,7 @@ def run(data: pd.DataFrame, kind: str, products: bool, n_steps: int) -> Fits:
 
 
 def numbers(r: Fits) -> dict[str, float]:
-    return {f"J at degree {degree}, {way}": J[degree - 1] for degree in DEGREES for way, J in r.costs.items()}
+    return {f"{way} J (degree {degree})": J[degree - 1] for degree in DEGREES for way, J in r.costs.items()}
 
 
 def names(trial: Trial[Fits], degree: int = DEGREES[-1]) -> list[str]:

@@ -72,11 +72,8 @@ def numbers(r: Comparison) -> dict[str, float]:
     if r.descents:
         return {f"θ after descent on the {name} cost": each.theta[-1, 0] for name, each in r.descents.items()}
     rules = {"line's": r.line, "logistic": r.logistic}
-    return {
-        f"{name} boundary at distance {DISTANCES[k]:g}": r.boundary(rule)[k]
-        for name, rule in rules.items()
-        for k in (0, r.chosen)
-    }
+    moments = {"boundary": r.chosen, "boundary before the move": 0}
+    return {f"{name} {moment}": r.boundary(rule)[k] for moment, k in moments.items() for name, rule in rules.items()}
 
 
 def scene(trial: Trial[Comparison]) -> Scene:

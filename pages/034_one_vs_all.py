@@ -70,7 +70,7 @@ def run(r: Team, probe: tuple[float, ...]) -> Team:
 
 
 def numbers(r: Team) -> dict[str, float]:
-    intercepts = {f"θ₀ of class {k}": theta[0] for k, theta in zip(r.classes, r.theta[-1], strict=True)}
+    intercepts = {f"θ₀ (class {k})": theta[0] for k, theta in zip(r.classes, r.theta[-1], strict=True)}
     return {"accuracy": r.accuracy, "J": r.model.cost_, **intercepts}
 
 

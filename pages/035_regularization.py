@@ -56,7 +56,7 @@ def run(data: pd.DataFrame, task: str, degree: int) -> Path:
 
 def numbers(r: Path) -> dict[str, float]:
     return {
-        f"{name} error at λ = {lam:g}": J for name in r.errors for lam, J in zip(LAMBDAS, r.errors[name], strict=True)
+        f"{name} error (λ = {lam:g})": J for name in r.errors for lam, J in zip(LAMBDAS, r.errors[name], strict=True)
     }
 
 

@@ -321,7 +321,7 @@ LESSON = Lesson(
         ),
     ],
     maths=maths,
-    slip="It is easy to forget the bias. Θ has one more column than the layer before has units. From 2 units to 2 "
+    slip="Do not forget the bias. Θ has one more column than the layer before has units. From 2 units to 2 "
     "units it is 2×3.",
     code=lambda t: [quadratic_terms, backprop.shapes] if t["view"] == "image" else [sigmoid, backprop.forward],
     numbers=numbers,

@@ -104,8 +104,11 @@ def numbers(r: Study) -> dict[str, float]:
     if r.net:
         return {"J": r.net.J[-1], "different hidden units": distinct_units(r.net.weights()[0])}
     if r.measured:
-        return {f"{way} difference at ε = 0.01": r.differences(way)[EPSILONS.index(0.01)] for way in r.measured}
-    return {"h(x)": r.a[-1][0], **{f"slope {j + 1}": slope for j, slope in enumerate(backprop.unroll(r.slopes))}}
+        return {f"{way} difference (ε = 0.01)": r.differences(way)[EPSILONS.index(0.01)] for way in r.measured}
+    return {
+        "h(x)": r.a[-1][0],
+        **{f"slope (weight {j + 1})": slope for j, slope in enumerate(backprop.unroll(r.slopes))},
+    }
 
 
 def scene(trial: Trial[Study]) -> Scene:
@@ -263,8 +266,8 @@ def maths(trial: Trial[Study]) -> list[Formula]:
             r"\frac{J(\theta_j + \varepsilon) - J(\theta_j)}{\varepsilon} \qquad "
             r"\frac{\|d - \nabla J\|}{\|d\| + \|\nabla J\|}",
             f"θⱼ is one weight, nudged by ε = {number(trial['epsilon'])} while the rest stay still. For this network "
-            f"that takes {2 * r.gradient.size} forward passes, against one each way for backpropagation, so switch "
-            "the check off to train.",
+            f"that takes {2 * r.gradient.size} forward passes, against one each way for backpropagation, so it is "
+            "far too slow to train with.",
         ),
     ]
 

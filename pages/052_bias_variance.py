@@ -110,7 +110,7 @@ def numbers(r: Refits) -> dict[str, float]:
         "lowest cross-validation error": r.cv.min(),
         f"best {name}": values[r.cv.argmin()],
         "largest variance": r.variance.max(),
-        **{f"{part} at {name} {v:g}": J[k] for k, v in enumerate(values) for part, J in parts.items()},
+        **{f"{part} ({name} {v:g})": J[k] for k, v in enumerate(values) for part, J in parts.items()},
     }
 
 

@@ -125,7 +125,8 @@ def scene(trial: Trial[Study]) -> Scene:
     if view == "remedies":
         charts.share_legend(*panels)
         names, used = [REMEDIES[key] for key in r.treated["simple"]], features[:-1] or features
-        panels.append(charts.remedies_panel(names, r.changes, REMEDIES[trial["remedy"]]))
+        # First, so that each model's curves keep their place from view to view, and a pinned run lines up.
+        panels.insert(0, charts.remedies_panel(names, r.changes, REMEDIES[trial["remedy"]]))
     else:
         fits, used = charts.fits_panel(trial.data, r.sizes, r.table.sets.first, r.table.grid, r.models), features[:1]
         panels = [fits, *(panels or [charts.race_panel(r.sizes, r.models, top)])]

@@ -244,4 +244,4 @@ def test_a_model_that_does_better_on_held_out_examples_is_not_said_to_over_fit()
 
 def test_an_error_above_the_chart_is_marked_as_such():
     panel = scene_of("regularization").panels[2]
-    assert [at_frame(panel.traces[-1], k)["marker"]["symbol"] for k in (0, 10)] == ["triangle-up", "circle"]
+    assert [at_frame(panel.traces[-1], k)["marker"]["symbol"] for k in (0, 10)] == ["triangle-up", "square"]
