@@ -69,7 +69,7 @@ def time_both() -> Matrix:
 
 
 def numbers(r: Solution) -> dict[str, float]:
-    theta = {f"θ{subscript(j)}": value for j, value in enumerate(r.solved.theta_)}
+    theta = {f"θ[{j}]": value for j, value in enumerate(r.solved.theta_)}
     return {**theta, "J": r.solved.cost_, "rank": r.rank, "steps of descent": r.descent.n_steps_}
 
 

@@ -63,7 +63,7 @@ def run(r: Fit, threshold: float, probe: tuple[float, ...]) -> Fit:
 
 
 def numbers(r: Fit) -> dict[str, float]:
-    theta = {f"θ{subscript(j)}": value for j, value in enumerate(r.theta[-1])}
+    theta = {f"θ[{j}]": value for j, value in enumerate(r.theta[-1])}
     h = sigmoid(r.design(r.probe[None]) @ r.theta[-1])[0]
     return {"steps": r.model.n_steps_, "J": r.model.cost_, "accuracy": r.accuracy, "h at the ring": h, **theta}
 

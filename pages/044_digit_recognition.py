@@ -218,6 +218,11 @@ def maths(trial: Trial[Reading]) -> list[Formula]:
     ]
 
 
+def code(trial: Trial[Reading]) -> list[Callable[..., object]]:
+    always: list[Callable[..., object]] = [targets, forward, cross_entropy, backward, gradients, adam, upright]
+    return [*always, *[crop_and_centre] * trial["centre"], *[shifted] * trial["shifts"]]
+
+
 def table(trial: Trial[Reading]) -> pd.DataFrame:
     net = trial.result.net
     columns = {"J": net.replay.J, "training accuracy": net.training_accuracy, "test accuracy": net.accuracy}
@@ -314,11 +319,7 @@ LESSON = SlowLesson(
     maths=maths,
     slip="The label 7 is not a number for one output to aim at: a 7 is no nearer to an 8 than to a 1. It becomes ten "
     "targets, a 1 and nine 0s.",
-    code=lambda t: [
-        *[targets, forward, cross_entropy, backward, gradients, adam, upright],
-        *[crop_and_centre] * t["centre"],
-        *[shifted] * t["shifts"],
-    ],
+    code=code,
     numbers=numbers,
     table=table,
 )

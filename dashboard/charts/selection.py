@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard.charts.diagnostics import PARTS, backdrop, error_line, errors_panel, moving_dot, part_dots, setting_axis
+from dashboard.charts.diagnostics import backdrop, error_line, errors_panel, moving_dot, part_dots, setting_axis
 from dashboard.charts.marks import axis, bars, label, line
-from dashboard.charts.palette import BEST, INK, MUTED, TEST, faint
+from dashboard.charts.palette import BEST, INK, MUTED, PARTS, TEST, faint
 from dashboard.charts.regression import data_limits
 from dashboard.intake.sample import Sample
 from dashboard.stage import Each, Panel
