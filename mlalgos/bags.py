@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import compress, count
+from itertools import compress, count, repeat
 from typing import Any
 
 import numpy as np
@@ -69,13 +69,13 @@ class Bag:
         """Up to n pieces other than "", by how many of the texts hold them. Ties go by the alphabet."""
         holders = np.bincount(self.held.columns, minlength=len(self.pieces))
         enough = holders >= np.sort(holders)[-n - 1 :].min(initial=len(self))
-        ranked = sorted(zip((-holders[enough]).tolist(), compress(self.pieces, enough.tolist()), strict=True))
-        return [piece for _, piece in ranked if piece][:n]
+        counts = dict(zip(compress(self.pieces, enough.tolist()), holders[enough].tolist(), strict=True))
+        return sorted(sorted(filter(None, counts)), key=counts.__getitem__, reverse=True)[:n]
 
     def design(self, vocabulary: Sequence[str]) -> Ones:
         """x₀ = 1, and xⱼ = 1 if the text holds word j of the vocabulary."""
         m, column = len(self), {word: j for j, word in enumerate(vocabulary, 1)}
-        columns = np.array([column.get(piece, 0) for piece in self.pieces], int)[self.held.columns]
+        columns = np.fromiter(map(column.get, self.pieces, repeat(0)), int)[self.held.columns]
         known = np.flatnonzero(columns)
         rows = np.append(np.arange(m), self.held.rows[known])
         return Ones(rows, np.append(np.zeros(m, int), columns[known]), (m, len(vocabulary) + 1))
@@ -104,9 +104,9 @@ def bag_of(texts: Any) -> Bag:
     if cells.ndim == 0 or not 0 < len(cells) == cells.size or not all(isinstance(text, str) for text in cells.flat):
         raise InputError("X must be a list of one or more texts, with no gaps.")
     rough = collect(map(str.split, cells.flat))
-    fine = collect([re.findall(f" |{PIECE.pattern}", " ".join(["", *rough.pieces, ""]))])
-    spaces = np.flatnonzero(fine.held.columns == 0)  # the pieces of chunk k lie between spaces k and k + 1
-    ends, lengths = spaces[1:][rough.held.columns], (np.diff(spaces) - 1)[rough.held.columns]
+    fine = collect((chunk,) if chunk.isalpha() else PIECE.findall(chunk) for chunk in rough.pieces)
+    counts = np.bincount(fine.held.rows, minlength=len(fine))
+    ends, lengths = counts.cumsum()[rough.held.columns], counts[rough.held.columns]
     places = np.arange(lengths.sum()) + np.repeat(ends - np.cumsum(lengths), lengths)
-    rows, columns = np.repeat(rough.held.rows, lengths), fine.held.columns[places] - 1
-    return Bag(fine.pieces[1:], Ones(rows, columns, (len(rough), len(fine.pieces) - 1)))
+    rows, columns = np.repeat(rough.held.rows, lengths), fine.held.columns[places]
+    return Bag(fine.pieces, Ones(rows, columns, (len(rough), len(fine.pieces))))
