@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from math import ceil
+from math import ceil, sqrt
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from mlalgos.arrays import InputError, Matrix, Vector, as_floats, as_matrix, as_targets, require_choice, require_number
 from mlalgos.classifier import as_labels, encode_labels
 from mlalgos.estimator import Model, column_names
-from mlalgos.features import mean_and_spread, with_ones
+from mlalgos.features import centre, mean_and_spread, with_ones
 from mlalgos.linear import LinearRegression, largest_stable_rate
 from mlalgos.logistic import LogisticRegression, is_level, log_cost, sigmoid, targets_for
 from mlalgos.steps import BLOW_UP, History, Step, record
@@ -183,7 +183,8 @@ class StochasticLinearRegression(Stochastic, LinearRegression):
         return as_targets(y, m)
 
     def _unit(self, y: Matrix) -> float:
-        return float(y.std() if (y != y[0]).any() else abs(y[0]) or 1.0)
+        deviations = centre(y[:, None])[0]
+        return sqrt(np.vdot(deviations, deviations) / len(y)) or abs(float(y[0])) or 1.0
 
 
 @dataclass(kw_only=True, eq=False)
@@ -198,6 +199,8 @@ class StochasticLogisticRegression(Stochastic, LogisticRegression):
         labels = as_labels(y, m)
         if fresh:
             known: NDArray[Any] = labels if classes is None else np.ravel(classes)
+            if known.dtype.kind == "f":  # numbering every example's class is slow, and not needed here
+                known = np.unique(known)
             self.classes_ = encode_labels(known, len(known))[0]
         if len(strange := labels[~(labels == self.classes_[:, None]).any(axis=0)]):
             raise InputError(f"{strange.tolist()[0]!r} is a new class. Give them all as `classes` at the first call.")
