@@ -164,8 +164,8 @@ class SVM(Classifier):
             if len(C[some]) == 1:  # NumPy is quicker with single numbers than with arrays of one
                 runs.append(self._follow(interior_point(X, y[some.start], C[some.start]), n_steps))
                 continue
-            steps = (list(map(Solution, *together)) for together in interior_point(X, y[some], C[some]))
-            views = tee(steps, len(C[some]))
+            together: Iterator[Any] = interior_point(X, y[some], C[some])  # each field has a row for each machine
+            views = tee((list(map(Solution, *fields)) for fields in together), len(C[some]))
             runs += [self._follow(map(itemgetter(k), view), n_steps) for k, view in enumerate(views)]
         return runs
 
