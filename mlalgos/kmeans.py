@@ -132,7 +132,7 @@ STARTS = {"k-means++": spread_examples, "examples": random_examples}
 
 def batches(X: Matrix, K: int, runs: int) -> list[range]:
     """As many runs at a time as take a few megabytes."""
-    most = max(8 * BLOCK // (K * max(X.shape)), 1)
+    most = max(4 * BLOCK // (K * max(X.shape)), 1)
     return [range(done, min(done + most, runs)) for done in range(0, runs, most)]
 
 
