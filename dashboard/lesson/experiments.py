@@ -89,7 +89,7 @@ def give_verdict(visit: Visit, experiment: Experiment[Any], guess: str | None) -
         answer, evidence = experiment.judge(trials.trial(visit.lesson, visit.settings, visit.upload))
     except InputError as error:
         return plain(f"This experiment cannot run on these data. {error}", "warn")
-    lead = "" if guess is None else "Yes. " if guess == answer else f"You said “{guess}”. What happened: "
+    lead = "" if guess is None else "Right. " if guess == answer else f"You said “{guess}”. What happened: "
     plain(f"{lead}{answer}.", "good" if guess in (None, answer) else "warn")
     plain(evidence)
     usual = f"On the lesson's own data the answer is “{experiment.expected}”. "

@@ -180,7 +180,7 @@ def test_an_experiment_writes_a_link_that_restores_it(lesson):
     next(button for button in app.button if button.label == lesson.experiments[last].expected).click()
     app.session_state[f"{lesson.slug}.rail"] = "Experiments"
     app = rerun(app)
-    assert any("Yes. " in element.proto.body for element in app.get("html"))
+    assert any("Right. " in element.proto.body for element in app.get("html"))
 
     settings = visit_of(app, lesson).settings
     assert settings != lesson.defaults

@@ -117,7 +117,10 @@ export class Panel {
     const fresh = !this.plot.on
     const { data, layout } = this.figure()
     clearTimeout(this.timer)
-    Plotly.react(this.plot, data, { ...layout, datarevision: (this.draws = (this.draws ?? 0) + 1) }, CONFIG)
+    const react = () => Plotly.react(this.plot, data, { ...layout, datarevision: (this.draws = (this.draws ?? 0) + 1) }, CONFIG)
+    const top = this.plot._fullLayout?._size.t
+    react()
+    if (!fresh && this.plot._fullLayout._size.t !== top) react() // Plotly placed the legend by the old margin
     if (this.plot._fullLayout) this.plot._fullLayout._calcInverseTransform?.(this.plot) // so that hovering allows for the scale
     if (fresh) this.plot.on("plotly_relayout", (change) => this.keepZoom(change))
     this.unzoom.hidden = !Object.keys(this.zoom).length
