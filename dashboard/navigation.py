@@ -38,6 +38,7 @@ def set_up_the_process() -> None:
     memory.share_one_heap()
     course.entries()
     gc.freeze()  # what has been imported stays for good, so the collector need not keep looking through it
+    gc.set_threshold(10_000, 5, 10)  # a full collection holds up every visitor, so make them rarer
     Thread(target=train_ahead, daemon=True).start()
 
 

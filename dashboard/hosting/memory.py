@@ -23,7 +23,7 @@ from mlalgos import InputError
 T = TypeVar("T")
 MEGABYTE = 2**20
 GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-M_ARENA_MAX = -8  # from malloc.h
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
 BUDGET_VARIABLE = "MLALGOS_MEMORY_MB"
 USUAL_BUDGET = 360  # enough to read a 50 MB table of ordinary numbers
 
@@ -33,6 +33,9 @@ def share_one_heap() -> None:
     pyarrow.set_memory_pool(pyarrow.system_memory_pool())
     if GLIBC:
         GLIBC.mallopt(M_ARENA_MAX, 1)
+        # The next click needs the same room again, and fresh pages from the system are slow.
+        GLIBC.mallopt(M_MMAP_THRESHOLD, 16 * MEGABYTE)
+        GLIBC.mallopt(M_TRIM_THRESHOLD, 64 * MEGABYTE)
 
 
 def give_back_freed_memory() -> None:
@@ -135,7 +138,7 @@ class Store:
             self._entries[entry.owner, key] = entry
 
     def _make_room(self) -> None:
-        room = min(self.budget // 6, self.budget - self.leased)
+        room = min(self.budget // 4, self.budget - self.leased)
         if self.cached <= room:
             return
         for key in sorted(self._entries, key=lambda key: self._entries[key].priority):

@@ -92,7 +92,8 @@ def progress() -> Iterator[Report]:
 class Lane:
     """A queue: first come, first served."""
 
-    def __init__(self) -> None:
+    def __init__(self, large: bool = False) -> None:
+        self._large = large  # its jobs may free far more memory than the next will need
         self._line: list[object] = []
         self._moved = Condition()
 
@@ -111,7 +112,8 @@ class Lane:
                 with self._moved:
                     self._line.remove(place)
                     self._moved.notify_all()
-                give_back_freed_memory()
+                if self._large:
+                    give_back_freed_memory()
 
     def _ahead_of(self, place: object) -> int:
         with self._moved:
@@ -120,4 +122,4 @@ class Lane:
 
 
 # Apart, so that one learner's large file never holds up the lesson that the class is on.
-BUNDLED, PERSONAL, READING = Lane(), Lane(), Lane()
+BUNDLED, PERSONAL, READING = Lane(), Lane(large=True), Lane(large=True)
