@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import combinations_with_replacement
+from math import isqrt
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ Rows: TypeAlias = NDArray[np.intp]
 Kernel: TypeAlias = Callable[[NDArray[Any], NDArray[Any]], Matrix]
 
 CHUNK = 100_000  # kernel values at a time, which fit in the processor's cache
+TEXTS = 1000  # texts at a time: many, since each call indexes the landmarks' texts anew
 
 
 class Gram:
@@ -23,36 +25,42 @@ class Gram:
 
     def among(self, rows: Rows) -> Matrix:
         """Kᵢⱼ for every i and j in `rows`, which are in order."""
-        return self.kernel(self.X[rows], self.X[rows])
+        return every_pair(self.kernel, self.X[rows])
 
-    def combine(self, rows: Rows, weights: Vector) -> Vector:
-        """The sum of some rows of K, each times its weight."""
-        return weighted_similarities(self.kernel, self.X, self.X[rows], weights)
+    def combine(self, rows: Rows, weights: Vector, columns: Rows | slice) -> Vector:
+        """The sum of some rows of K, each times its weight, in these columns."""
+        return weighted_similarities(self.kernel, self.X[columns], self.X[rows], weights)
 
 
 class WholeGram(Gram):
-    """Keeps all of K. It is symmetric, so each square tile of it is computed once and used twice."""
+    """Keeps all of K."""
 
-    def __init__(self, kernel: Kernel, X: NDArray[Any], side: int) -> None:
-        if len(X) <= side:
-            self.K = kernel(X, X)
-            return
-        self.K = np.empty((len(X), len(X)))
-        for rows, columns in combinations_with_replacement([slice(i, i + side) for i in range(0, len(X), side)], 2):
-            self.K[rows, columns] = tile = kernel(X[rows], X[columns])
-            if rows != columns:
-                self.K[columns, rows] = tile.T
+    def __init__(self, kernel: Kernel, X: NDArray[Any]) -> None:
+        self.K = every_pair(kernel, X)
 
     def among(self, rows: Rows) -> Matrix:
         return self.K if len(rows) == len(self.K) else self.K.take(rows[:, None] * len(self.K) + rows)
 
-    def combine(self, rows: Rows, weights: Vector) -> Vector:
-        return weights @ self.K[rows]
+    def combine(self, rows: Rows, weights: Vector, columns: Rows | slice) -> Vector:
+        return (weights @ self.K[rows])[columns]
+
+
+def every_pair(kernel: Kernel, X: NDArray[Any]) -> Matrix:
+    """K is symmetric, so each square tile of it is computed once and used twice."""
+    side = TEXTS if X.dtype == object else isqrt(CHUNK)
+    if len(X) <= side:
+        return kernel(X, X)
+    K = np.empty((len(X), len(X)))
+    for rows, columns in combinations_with_replacement([slice(i, i + side) for i in range(0, len(X), side)], 2):
+        K[rows, columns] = tile = kernel(X[rows], X[columns])
+        if rows != columns:
+            K[columns, rows] = tile.T
+    return K
 
 
 def weighted_similarities(kernel: Kernel, X: NDArray[Any], L: NDArray[Any], weights: Matrix) -> Matrix:
     """Σⱼ weightⱼ k(x, lⱼ) for every x, a few at a time."""
     if not len(L):
         return np.zeros((len(X), *weights.shape[1:]))
-    size = 1000 if X.dtype == object else max(CHUNK // len(L), 128)  # each call indexes the landmarks' texts anew
+    size = TEXTS if X.dtype == object else max(CHUNK // len(L), 128)
     return np.concatenate([kernel(X[i : i + size], L) @ weights for i in range(0, len(X), size)])

@@ -141,7 +141,7 @@ class Stochastic(Model):
         J, gradient, slopes, size = 0.0, np.zeros_like(theta), theta[..., 1:], max(2 * HANDFUL // X.shape[1], 100)
         for first in range(0, len(X), size):
             some, targets = X[first : first + size], y[..., first : first + size]
-            z = (slopes @ some.T if slopes.any() else np.zeros(targets.shape)) + theta[..., :1]
+            z = (slopes @ some.T if slopes.any() else 0) + theta[..., :1]  # at the usual start, all share one z
             errors = type(self).g(z) - targets
             J += self._mean_cost(z, targets) * len(some) / len(X)
             gradient[..., 0] += errors.sum(axis=-1)

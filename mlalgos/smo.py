@@ -26,7 +26,7 @@ def smo(gram: Gram, y: Vector, C: float, tol: float, alpha: Vector) -> Iterator[
     """From a first α, each step improves a few hundred examples' a, so that K is never needed whole."""
     low, high = np.minimum(0, C * y), np.maximum(0, C * y)
     a, (moved,) = alpha * y, alpha.nonzero()
-    g = y - gram.combine(moved, a[moved])
+    g = y - gram.combine(moved, a[moved], slice(None))
     largest = 0.0  # of the kernel values met so far
     costs: list[float] = []
     while True:
@@ -52,11 +52,14 @@ def smo(gram: Gram, y: Vector, C: float, tol: float, alpha: Vector) -> Iterator[
         K = gram.among(work)
         largest = max(largest, K.diagonal().max())
         improved = improve(K, before := a[work], g[work], low[work], high[work], enough)
-        changed = improved != before
-        if not len(moved := work[changed]):  # round-off allows no more
+        change = improved - before
+        if not len(moved := work[change != 0]):  # round-off allows no more
             return
         a[work] = improved
-        g = g - gram.combine(moved, (improved - before)[changed])
+        g[work] -= change @ K
+        if len(work) < len(y):
+            rest = np.delete(np.arange(len(y)), work)
+            g[rest] -= gram.combine(moved, change[change != 0], rest)
 
 
 def next_start(alpha: Vector, old: float, new: float) -> Vector:

@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice, tee
-from math import isfinite, isqrt
+from math import isfinite
 from operator import itemgetter
 from typing import Any, Self
 
@@ -174,7 +174,7 @@ class SVM(Classifier):
         self._origin = X.mean(axis=0) if self.kernel == "linear" else 0.0
         gram = Gram(self._similarity, X)
         if len(X) <= MAX_EXAMPLES_SLOW.get(self.kernel, WHOLE_GRAM * min(len(signs) * len(Cs), 3)):
-            gram = WholeGram(self._similarity, X, 1000 if self.kernel == "string" else isqrt(CHUNK))
+            gram = WholeGram(self._similarity, X)
         runs: Runs = []
         for k, C in enumerate(Cs):
             for y in signs:
