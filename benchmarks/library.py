@@ -11,9 +11,14 @@ from statistics import geometric_mean
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing import FIT, SIZES, SWEEP, compare
+from benchmarks.timing import FIT, SINGLY, SIZES, SWEEP, compare
 
 FAMILIES = sorted(path.stem for path in Path(__file__).with_name("jobs").glob("*.py"))
+MEANS = {
+    "single fits": lambda job: job.kind == FIT,
+    f"the same, without descent {SINGLY}": lambda job: job.kind == FIT and SINGLY not in job.name,
+    "curves and sweeps": lambda job: job.kind == SWEEP,
+}
 
 
 def times_as_fast(ratio):
@@ -24,7 +29,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("families", nargs="*", default=FAMILIES)
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
-    options, ratios = parser.parse_args(), defaultdict(list)
+    options, ratios = parser.parse_args(), {name: defaultdict(list) for name in MEANS}
     by_job = defaultdict(lambda: defaultdict(list))
     print("| job | size | data | ours, ms | peer, ms | ratio |\n|---|---|---|--:|--:|--:|")
     for family in options.families:
@@ -32,17 +37,18 @@ def main():
         with threadpool_limits(1):
             for job in (job for size in options.sizes for job in jobs(size)):
                 ours, theirs = compare(job)
-                ratios[job.kind, job.size].append(theirs / ours)
+                for name in (name for name, counts in MEANS.items() if counts(job)):
+                    ratios[name][job.size].append(theirs / ours)
                 by_job[job.name][job.size].append(times_as_fast(theirs / ours))
                 cells = job.name, job.size, job.data, f"{1000 * ours:.2f}", f"{1000 * theirs:.2f}"
                 print(f"| {' | '.join(cells)} | {times_as_fast(theirs / ours)} |", flush=True)
     print(f"\n| job | {' | '.join(SIZES)} |\n|---|--:|--:|--:|")
     for name, by_size in by_job.items():
         print(f"| {name} | {' | '.join(', '.join(by_size[size]) for size in SIZES)} |")
-    print()
-    for kind, size in ((kind, size) for kind in (FIT, SWEEP) for size in SIZES if ratios[kind, size]):
-        found = ratios[kind, size]
-        print(f"Geometric mean of {len(found)} {kind}s at {size} size: {times_as_fast(geometric_mean(found))}")
+    print(f"\n| geometric mean | {' | '.join(SIZES)} |\n|---|--:|--:|--:|")
+    for name, by_size in ratios.items():
+        means = (times_as_fast(geometric_mean(by_size[size])) if by_size[size] else "" for size in SIZES)
+        print(f"| {name} | {' | '.join(means)} |")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from time import process_time
 
 LESSON, UPLOAD, TENFOLD = SIZES = ("lesson", "upload", "tenfold")
 FIT, SWEEP, OTHER = "fit", "sweep", "other"
+SINGLY = "one example at a time"  # the means are given both with and without jobs of this name
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def jobs(size):
     for data, X, k, restarts, each in tables(size):
         peers = [cluster.KMeans(k, n_init=restarts, algorithm=name, random_state=0) for name in ("lloyd", "elkan")]
         fits = partial(KMeans(k=k, restarts=restarts).fit, X), [partial(peer.fit, X) for peer in peers]
-        yield Job(f"k-means, {restarts} restarts", size, data, *fits, as_good)
+        yield Job("k-means", size, f"{data}, {restarts} restarts", *fits, as_good)
         if each:
             fits = partial(elbow, X, 8, restarts=each), [partial(their_elbow, X, each)]
             yield Job("the elbow, K = 1 to 8", size, data, *fits, lambda *both: all(map(as_good, *both)), SWEEP)

@@ -26,13 +26,13 @@ def tables(size):
     if size == LESSON:
         X, y = bundled("tumours")
         yield "logistic", "tumours, 300 × 2", X[:300, :2], y[:300], BOTH
-        yield "logistic", "tumours, 569 × 30", X, y, NEWTON
+        yield "logistic, unscaled", "tumours, 569 × 30", X, y, NEWTON
         yield "one-vs-all", "wines, 178 × 13", *bundled("wines"), NEWTON
         return
     rng, m = np.random.default_rng(0), {UPLOAD: 50_000, TENFOLD: 500_000}[size]
     X = rng.normal(size=(m, 30)) + rng.normal(size=(m, 1))
     y = (X @ rng.normal(size=30) / 2 + rng.logistic(size=m) > 0).astype(int)
-    yield "logistic, scaled", f"{m:,} × 30", X, y, BOTH
+    yield "logistic", f"{m:,} × 30", X, y, BOTH
     yield "logistic, unscaled", f"{m:,} × 30", (X + 3) * 10.0 ** rng.uniform(-1, 2, 30), y, NEWTON
     if size == UPLOAD:
         yield "one-vs-all", "digits, 1,797 × 64", *bundled("digits"), NEWTON

@@ -32,4 +32,4 @@ def as_good(ours, theirs):
 def jobs(size):
     for data, X, k, solvers in tables(size):
         peers = [partial(decomposition.PCA(k, svd_solver=name, random_state=0).fit, X) for name in solvers]
-        yield Job(f"PCA, k = {k}", size, data, partial(PCA(k=k).fit, X), peers, as_good)
+        yield Job("PCA", size, f"{data}, k = {k}", partial(PCA(k=k).fit, X), peers, as_good)

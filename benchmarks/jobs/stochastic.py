@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from sklearn.linear_model import SGDClassifier, SGDRegressor
 
-from benchmarks.timing import LESSON, TENFOLD, UPLOAD, Job
+from benchmarks.timing import LESSON, SINGLY, TENFOLD, UPLOAD, Job
 from mlalgos import StochasticLinearRegression, StochasticLogisticRegression, linear, logistic
 from mlalgos.features import with_ones
 
@@ -46,8 +46,8 @@ def jobs(size):
         )
         batched, single = partial(ours, batch_size=b, learning_rate=b * alpha), ours(batch_size=1, learning_rate=alpha)
         peers, good = [partial(theirs().fit, X, y)], partial(as_low, cost, X, y)
-        yield Job(f"{name}, a pass in batches of {b}", size, data, partial(batched().fit, X, y), peers, good)
-        yield Job(f"{name}, a pass one example at a time", size, data, partial(single.fit, X, y), peers, good)
+        yield Job(f"{name}, a pass in mini-batches", size, f"{data}, by {b}", partial(batched().fit, X, y), peers, good)
+        yield Job(f"{name}, a pass {SINGLY}", size, data, partial(single.fit, X, y), peers, good)
         first = {"classes": [0, 1]} if name == "logistic" else {}
         stream, *peers = (partial(streamed, make, X, y, piece, **first) for make in (batched, theirs))
-        yield Job(f"{name}, a stream in pieces of {piece:,}", size, data, stream, peers, good)
+        yield Job(f"{name}, a stream", size, f"{data}, in pieces of {piece:,}", stream, peers, good)

@@ -50,12 +50,12 @@ def kernel_jobs(size, data, X, y):
         yield Job("SVM scores", size, data, *scores, partial(np.allclose, atol=0.01), OTHER)
 
 
-def path_job(data, X, y, ours, **theirs):
+def path_job(name, data, X, y, ours, **theirs):
     def all_as_good(ours, theirs):
         return all(map(partial(as_good, X, y), ours, theirs))
 
     fits = partial(ours.path, X, y, CS), [lambda: [SVC(C=C, **theirs).fit(X, y) for C in CS]]
-    return Job(f"{ours.kernel} SVM, {len(CS)} values of C", LESSON, data, *fits, all_as_good, SWEEP)
+    return Job(f"{name} SVM, {len(CS)} values of C", LESSON, data, *fits, all_as_good, SWEEP)
 
 
 def jobs(size):
@@ -67,8 +67,8 @@ def jobs(size):
         yield from kernel_jobs(size, data, X, y)
         yield fit("linear SVM", size, data, X, y, SVM(), exact, quick)
         yield fit("linear SVM, unscaled", size, data, raw, y, SVM(), exact)
-        yield path_job("tumours, 300 × 2", X[:, :2], y, SVM(), kernel="linear")
-        yield path_job("tumours, 300 × 2", X[:, :2], y, SVM(kernel="gaussian"), gamma=1 / 2)
+        yield path_job("linear", "tumours, 300 × 2", X[:, :2], y, SVM(), kernel="linear")
+        yield path_job("Gaussian", "tumours, 300 × 2", X[:, :2], y, SVM(kernel="gaussian"), gamma=1 / 2)
         return
     m = {UPLOAD: 5000, TENFOLD: 16_000}[size]
     yield from kernel_jobs(size, f"{m:,} × 20", *made_up(m, 20))
