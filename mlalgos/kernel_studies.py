@@ -1,6 +1,5 @@
 """Kernels side by side on one data set, and whole models side by side as the training set grows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from time import thread_time
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ from mlalgos.gram import Rows
 from mlalgos.kernels import histograms
 from mlalgos.logistic import LogisticRegression
 from mlalgos.network import NeuralNetwork
+from mlalgos.progress import Progress
 from mlalgos.svm import SVM
 from mlalgos.words import commonest_words, word_features
 
@@ -85,7 +85,7 @@ class Race:
         return self.accuracy["Gaussian SVM"] - np.max(list(self.accuracy.values())[:2], axis=0)
 
 
-def compare_models(X: NDArray[Any], split: Split, n: int, huge: bool, report: Callable[[float, str], None]) -> Race:
+def compare_models(X: NDArray[Any], split: Split, n: int, huge: bool, report: Progress) -> Race:
     """Each model on a growing share of the training set. With a `huge` one, features are added in place of a kernel."""
     (y, train, _), X = split, most_varied(as_numbers(X, split.train, n), split.train, n)
     sizes = sorted({max(len(train) // share, len(set(y))) for share in ((27, 9, 3, 1) if huge else (9, 3, 1))})

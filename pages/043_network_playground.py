@@ -1,6 +1,5 @@
 """Lesson 4.3: build a network, and watch each of its units learn."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import ceil
 
@@ -21,6 +20,7 @@ from mlalgos.arrays import Matrix, Vector
 from mlalgos.network import NeuralNetwork
 from mlalgos.network_studies import every_third, inputs_from
 from mlalgos.optimizers import gradient_descent
+from mlalgos.progress import Progress, quietly
 from mlalgos.replay import Replay
 from mlalgos.stochastic import adam, mini_batches
 
@@ -66,7 +66,7 @@ def train(
     batch: str,
     start: int,
     epochs: int,
-    report: Callable[[float, str], None] = lambda share, words: None,
+    report: Progress = quietly,
 ) -> Training:
     X, y = data.to_numpy()[:, :2], data.to_numpy()[:, 2]
     test = every_third(y)

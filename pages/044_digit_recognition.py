@@ -22,6 +22,7 @@ from mlalgos.confusion import confusion_matrix
 from mlalgos.handwriting import Strokes, as_drawn, as_inputs, crop_and_centre, shifted, upright
 from mlalgos.logistic import log_odds
 from mlalgos.network import NeuralNetwork
+from mlalgos.progress import Progress, quietly
 from mlalgos.replay import Replay
 from mlalgos.stochastic import adam
 
@@ -52,7 +53,7 @@ def train(
     activation: str,
     lam: float,
     shifts: bool,
-    report: Callable[[float, str], None] = lambda share, words: None,
+    report: Progress = quietly,
 ) -> Trained:
     X, y = as_inputs(data["images"][:examples], SIDE, black=255), data["digits"][:examples]
     start = random_start([SIDE**2, *[hidden] * bool(hidden), 10], np.random.default_rng(0))

@@ -22,6 +22,7 @@ from mlalgos.arrays import Matrix, Vector
 from mlalgos.curves import squared_error, train
 from mlalgos.linear import penalty
 from mlalgos.paths import along_degree, along_lambda
+from mlalgos.progress import Progress, quietly
 from mlalgos.refits import bias_and_variance, draws, fit_polynomials, visible_error
 from mlalgos.regressors import NetworkRegression
 from mlalgos.splits import split
@@ -69,9 +70,7 @@ class Refits:
         return self.steady - self.steady.min()
 
 
-def prepare(
-    data: pd.DataFrame, vary: str, m: int, seed: int, report: Callable[[float, str], None] = lambda *_: None
-) -> Refits:
+def prepare(data: pd.DataFrame, vary: str, m: int, seed: int, report: Progress = quietly) -> Refits:
     x, y = data.to_numpy().T
     if len(x) < 10:
         raise InputError(f"This needs at least 10 examples, not {len(x)}. Add some more.")

@@ -1,6 +1,5 @@
 """Lesson 5.3: whether more data would help, and what to try if not."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -23,6 +22,7 @@ from mlalgos.confusion import share
 from mlalgos.curves import squared_error
 from mlalgos.growth import Growth, Splits, many_splits, model_growth, polynomial_growth
 from mlalgos.paths import along_m
+from mlalgos.progress import Progress, quietly
 from mlalgos.regressors import NearestNeighbours, NetworkRegression
 
 SIZES = [5, 7, 10, 14, 20, 28, 40, 56, 80, 112, 160, 224, 320, 448, 640, 896]  # each is 4 times the fourth before
@@ -68,7 +68,7 @@ class Study:
         }
 
 
-def prepare(data: pd.DataFrame, view: str, seed: int, report: Callable[[float, str], None] = lambda *_: None) -> Table:
+def prepare(data: pd.DataFrame, view: str, seed: int, report: Progress = quietly) -> Table:
     X, y = data.to_numpy()[:, : -1 if view == "remedies" else 1], data.to_numpy()[:, -1]
     if len(y) < (least := 29 if view == "remedies" else 10):
         raise InputError(f"This needs at least {least} examples, not {len(y)}. Add some more.")

@@ -1,6 +1,5 @@
 """Lesson 5.5: build a quick filter, read its mistakes, and let one number judge each idea."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +20,7 @@ from mlalgos.arrays import Vector
 from mlalgos.bags import PIECE, Bag, bag_of
 from mlalgos.confusion import Outcomes, outcomes
 from mlalgos.logistic import cost_from, gradient_from, sigmoid
+from mlalgos.progress import Progress, quietly
 from mlalgos.splits import stratified_split
 from mlalgos.text_classifier import IDEAS, TextClassifier, feature_of
 
@@ -69,9 +69,7 @@ class Reading:
         return float(sigmoid(np.array(self.z)))
 
 
-def prepare(
-    data: pd.DataFrame, n: int, lam: float, seed: int, report: Callable[[float, str], None] = lambda *_: None
-) -> Trained:
+def prepare(data: pd.DataFrame, n: int, lam: float, seed: int, report: Progress = quietly) -> Trained:
     bag, y = bag_of(data.iloc[:, 0]), data.iloc[:, 1].to_numpy()
     train, cv, test = stratified_split(y, (0.6, 0.2, 0.2), seed)
     training, checking, filters = bag[train], bag[cv], {}

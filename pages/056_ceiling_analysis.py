@@ -1,7 +1,6 @@
 """Lesson 5.6: make each stage of a pipeline perfect in turn, and see which one is worth the work."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,11 +15,12 @@ from dashboard.stage import Each, Film, Scene
 from dashboard.text import number, tex
 from mlalgos import InputError
 from mlalgos.arrays import Vector
+from mlalgos.progress import Progress, quietly
 from mlalgos.vision import Word
 from mlalgos.vision.ceiling import STAGES, gains, weakened, with_truth
 from mlalgos.vision.images import Pyramid
 from mlalgos.vision.networks import trained
-from mlalgos.vision.pipeline import detect, quietly
+from mlalgos.vision.pipeline import detect
 from mlalgos.vision.scoring import Tally, tally, total
 from mlalgos.vision.truth import KnownScene
 
@@ -51,7 +51,7 @@ class Ceiling:
         return self.names[1 + int(self.gains.argmax())]
 
 
-def prepare(data: list[KnownScene], weak: str, report: Callable[[float, str], None] = quietly) -> Measured:
+def prepare(data: list[KnownScene], weak: str, report: Progress = quietly) -> Measured:
     networks = trained() if weak == "none" else weakened(trained(), weak, DAMAGE)
     words, marks = [], []
     for k, known in enumerate(data):

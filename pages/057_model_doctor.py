@@ -1,6 +1,5 @@
 """Lesson 5.7: the course's method from end to end, on any table."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +16,7 @@ from dashboard.text import number, tex
 from dashboard.widgets import checkup_report
 from mlalgos.doctor import Checkup, Diagnosis, check_up, columns, diagnosis, leaks, measures, remedies
 from mlalgos.doctor.models import family_name, settings_of
+from mlalgos.progress import Progress, quietly
 
 ADVICE = {
     "bias": "High bias: it misses the goal even on its training rows. More rows will not mend that, but new "
@@ -48,9 +48,7 @@ class Finding:
     diagnosis: Diagnosis
 
 
-def prepare(
-    data: pd.DataFrame, task: str, drop_leaks: bool, seed: int, report: Callable[[float, str], None] | None = None
-) -> Checkup:
+def prepare(data: pd.DataFrame, task: str, drop_leaks: bool, seed: int, report: Progress = quietly) -> Checkup:
     """For new rows: prepared.predict(pd.read_csv("new.csv")).values"""
     return check_up(data, data.columns[-1], task=task, drop_leaks=drop_leaks, seed=seed, report=report)
 

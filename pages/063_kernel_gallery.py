@@ -1,6 +1,5 @@
 """Lesson 6.3: other kernels, Mercer's condition, and which model suits which n and m."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +16,7 @@ from mlalgos import InputError
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.kernel_studies import HISTOGRAM_KERNELS, SIGMA, C, Kernels, Race, Split, compare_kernels, compare_models
 from mlalgos.kernels import eigenvalues
+from mlalgos.progress import Progress, quietly
 from mlalgos.smo import smo
 from mlalgos.splits import stratified_split
 from mlalgos.svm import KERNELS
@@ -36,7 +36,7 @@ class Results:
 
 
 def prepare(
-    data: pd.DataFrame, compare: str, kernel: str, n: int, report: Callable[[float, str], None] = lambda *_: None
+    data: pd.DataFrame, compare: str, kernel: str, n: int, report: Progress = quietly
 ) -> tuple[Split, Kernels | Race]:
     y, is_text = data.iloc[:, -1].to_numpy(int), isinstance(data.iloc[0, 0], str)
     split = Split(y, *stratified_split(y, (0.6, 0.4)))

@@ -29,6 +29,7 @@ from mlalgos.pca import (
     variance_retained,
 )
 from mlalgos.pca_studies import MAX_STEPS, retained_of, scored, seconds_a_step
+from mlalgos.progress import Progress, quietly
 from mlalgos.splits import split
 
 SIZES, LAMBDAS = (1, 2, 5, 10, 20, 30, 50, 100), (100, 10, 1, 0.1)
@@ -59,9 +60,7 @@ class Study:
     classifiers: Classifiers | None
 
 
-def prepare(
-    data: pd.DataFrame, scaled: bool, seed: int, report: Callable[[float, str], None] = lambda *_: None
-) -> Study:
+def prepare(data: pd.DataFrame, scaled: bool, seed: int, report: Progress = quietly) -> Study:
     if len(data) < 5:
         raise InputError("This lesson sets some examples aside, so it needs at least 5.")
     report(0.1, "Finding the components")
@@ -87,7 +86,7 @@ def prepare(
     return Study(m, *kept, flat, train(X, Z, y[known], known[:m].sum(), report))
 
 
-def train(X: Matrix, Z: Matrix, y: Vector, m: int, report: Callable[[float, str], None]) -> Classifiers:
+def train(X: Matrix, Z: Matrix, y: Vector, m: int, report: Progress) -> Classifiers:
     sizes = sorted({min(k, Z.shape[1]) for k in SIZES})
     jobs, scores = [(Z[:, :k], 0.0) for k in sizes] + [(X, lam) for lam in LAMBDAS], []
     for done, (features, lam) in enumerate(jobs):

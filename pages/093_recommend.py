@@ -1,6 +1,6 @@
 """Lesson 9.3: a filter learnt from real ratings serves a newcomer with one small regression."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,7 @@ from dashboard.widgets.ratings import Item, Stars
 from mlalgos.catalogue import Catalogue, Suggestion, cosines
 from mlalgos.collaborative import CollaborativeFilter
 from mlalgos.factorisation import by_turns, cost, grown, item_means, ridge, rmse
+from mlalgos.progress import Progress, quietly
 from mlalgos.splits import split
 
 FAVOURITES = {
@@ -51,7 +52,7 @@ class Advice:
 Learnt = tuple[Catalogue, list[str], Measures]
 
 
-def prepare(data: Mapping[str, Any], k: int, biases: bool, report: Callable[..., None] = lambda *_: None) -> Learnt:
+def prepare(data: Mapping[str, Any], k: int, biases: bool, report: Progress = quietly) -> Learnt:
     pairs, y = np.column_stack([data["user"], data["item"]]), data["stars"]
     train, test = split(len(y), (0.8, 0.2), seed=0)
     means = item_means(data["item"][train], y[train], len(data["titles"]))

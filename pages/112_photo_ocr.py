@@ -1,6 +1,5 @@
 """Lesson 11.2: three learnt stages in a row read the text in a photo."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,12 +13,13 @@ from dashboard.sources.signs import Signboard, Signs, painted
 from dashboard.stage import Each, Film, Scene
 from dashboard.stage.scene import MAX_FRAMES
 from dashboard.text import count, percent, tex
+from mlalgos.progress import Progress, quietly
 from mlalgos.vision import Word
 from mlalgos.vision.detection import find_lines
 from mlalgos.vision.images import Pyramid
 from mlalgos.vision.lines import Line
 from mlalgos.vision.networks import trained
-from mlalgos.vision.pipeline import Reading, detect, quietly, read_line, read_lines
+from mlalgos.vision.pipeline import Reading, detect, read_line, read_lines
 from mlalgos.vision.recognition import best_path, choose_characters, recognise
 from mlalgos.vision.scoring import Tally, tally
 from mlalgos.vision.segmentation import find_gaps, gap_scores
@@ -39,7 +39,7 @@ class Text:
         return " / ".join(" ".join(word.text for word in r.words) for r in self.readings if r.words)
 
 
-def prepare(data: np.ndarray, report: Callable[[float, str], None] = quietly) -> tuple[Pyramid, list[Line]]:
+def prepare(data: np.ndarray, report: Progress = quietly) -> tuple[Pyramid, list[Line]]:
     picture = Pyramid(data)
     return picture, detect(picture, trained(), report, SMALLEST)
 

@@ -24,6 +24,7 @@ from mlalgos import augmentation as aug
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.handwriting import shrink
 from mlalgos.network import NeuralNetwork
+from mlalgos.progress import Progress, quietly
 from mlalgos.splits import stratified_split
 
 SEEDS, SIZE, SIDE, SHOWN = 5, 500, 14, 4
@@ -112,7 +113,7 @@ def prepare(
     strength: float,
     m: int,
     seed: int,
-    report: Callable[[float, str], None] = lambda share, words: None,
+    report: Progress = quietly,
 ) -> Study | Mapping[str, Any]:
     """Only the digits are trained on. A photo or a sound is changed in `run`, with no wait."""
     if "speech" in data:

@@ -4,15 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from threading import Condition, Lock, get_ident
-from typing import TypeAlias
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard.hosting.memory import give_back_freed_memory
 from dashboard.text import count
+from mlalgos.progress import Progress
 
-Report: TypeAlias = Callable[[float, str], None]
 REDRAW_SECONDS = 0.2
 LONGEST_PAUSE = 0.5
 
@@ -69,7 +68,7 @@ def stand_aside(seconds: float) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Report]:
+def progress() -> Iterator[Progress]:
     """A bar that lasts as long as the work. Outside a visit there is nobody to tell, but the work still pauses."""
     bar = st.empty() if get_script_run_ctx(suppress_warning=True) else None
     drawn, resumed = 0.0, time.monotonic()
@@ -98,7 +97,7 @@ class Lane:
         self._moved = Condition()
 
     @contextmanager
-    def turn(self, report: Report, unless: Callable[[], object] = lambda: False) -> Iterator[None]:
+    def turn(self, report: Progress, unless: Callable[[], object] = lambda: False) -> Iterator[None]:
         """Waits, with a notice, until those ahead are done or there is no more need to."""
         place = object()
         with away():

@@ -1,9 +1,9 @@
 """The whole check-up: split, treat the columns, compare, draw the curves, try the remedies, and test once."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,9 +21,8 @@ from mlalgos.doctor.remedies import MORE_DATA, Remedy, things_to_try
 from mlalgos.doctor.target import Target, as_columns, read_target
 from mlalgos.doctor.treatment import BLOCK, Treatment, narrowed, require_equal_lengths, surprise
 from mlalgos.estimator import ConvergenceWarning
+from mlalgos.progress import Progress, quietly
 from mlalgos.splits import split, stratified_split
-
-Report: TypeAlias = Callable[[float, str], None]
 
 SHARES = (0.6, 0.2, 0.2)
 WORTH = 0.25  # of the noise, so half a standard error
@@ -92,14 +91,13 @@ def check_up(
     task: str = "auto",
     drop_leaks: bool = False,
     seed: int = 0,
-    report: Report | None = None,
+    report: Progress = quietly,
 ) -> Checkup:
     """Find a model that predicts the column `target` from the others, and what holds it back.
 
     `task` is "auto", "regression" or "classification". `report` is often told the share done and a few words.
     """
-    tell = report or (lambda share, words: None)
-    cells = read_table(table, str(target), tell)
+    cells = read_table(table, str(target), report)
     wanted = read_target(str(target), cells.pop(str(target)), task)
     K, parts = len(wanted.classes), three_sets(wanted, seed)
     rows = [wanted.rows[part] for part in parts]
@@ -108,9 +106,9 @@ def check_up(
     baseline_name, guesses = baseline(measure, y_train, len(y_cv), seed)
     floor = measure.estimate(y_cv, guesses)
 
-    treatment, suspects = treat_table(cells, rows, (y_train, y_cv), K, measure, floor.value, drop_leaks, tell)
+    treatment, suspects = treat_table(cells, rows, (y_train, y_cv), K, measure, floor.value, drop_leaks, report)
     X = treatment.features(cells, np.concatenate(rows[:2]))
-    bench = Bench(X, np.concatenate([y_train, y_cv]), len(y_train), K, measure, tell)
+    bench = Bench(X, np.concatenate([y_train, y_cv]), len(y_train), K, measure, report)
     start = (ForClasses if K else ForNumbers)(rare=measure is F1, seed=seed, watch=bench.watch)
 
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # fits are cut short on purpose
@@ -160,14 +158,14 @@ def worth_applying(remedy: Remedy, fits_well: bool) -> bool:
     return worth_it(remedy.gain) and (remedy.gain.beyond_noise or not needless)
 
 
-def read_table(table: Any, target: str, tell: Report) -> dict[str, Cells]:
+def read_table(table: Any, target: str, report: Progress) -> dict[str, Cells]:
     if not hasattr(table, "keys"):
         raise InputError("The table must be a data frame, or a mapping from names to columns.")
     if target not in map(str, table):
         raise InputError(f"The table has no column called “{target}”.")
     cells = {}
     for name in table:
-        tell(0, "Reading the columns")
+        report(0, "Reading the columns")
         cells[str(name)] = read_cells(table[name])
     require_equal_lengths(cells)
     return cells
@@ -190,12 +188,12 @@ def treat_table(
     measure: Measure,
     floor: float,
     drop_leaks: bool,
-    tell: Report,
+    report: Progress,
 ) -> tuple[Treatment, list[Leak]]:
     """Each column's treatment, and the columns that give the target away, the worst first."""
     (y, y_cv), columns, suspects, first = targets, [], [], {}
     for j, name in enumerate(cells):
-        tell(0.1 * j / len(cells), "Treating the columns")
+        report(0.1 * j / len(cells), "Treating the columns")
         training = cells[name][rows[0]]
         column, first[name] = treat(name, training), cells[name][rows[0][:BLOCK]]
         if type(column) is not Column and len(y_cv) >= leaks.FEWEST_ROWS:
@@ -222,14 +220,14 @@ class Bench:
     m: int
     K: int
     measure: Measure
-    tell: Report
+    report: Progress
     progress: tuple[float, str] = field(default=(0.0, ""))
 
     def announce(self, share: float, words: str) -> None:
         self.progress = share, words
 
     def watch(self) -> None:
-        self.tell(*self.progress)
+        self.report(*self.progress)
 
     def rows_for(self, model: Candidate, m: int) -> int:
         return model.most_rows(m, self.X.shape[1], self.K)

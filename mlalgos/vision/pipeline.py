@@ -1,13 +1,12 @@
 """The three stages in a row: detection, segmentation, recognition."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mlalgos.arrays import Matrix
+from mlalgos.progress import Progress, quietly
 from mlalgos.vision.detection import SMALLEST, find_lines, scan, text_heights
 from mlalgos.vision.images import Pyramid
 from mlalgos.vision.lines import Line
@@ -15,8 +14,6 @@ from mlalgos.vision.networks import Networks, trained
 from mlalgos.vision.recognition import Characters, choose_characters
 from mlalgos.vision.segmentation import cut_out, find_gaps, gap_scores
 from mlalgos.vision.spelling import Word, believable, evidence, words_of
-
-Report: TypeAlias = Callable[[float, str], None]
 
 
 @dataclass(frozen=True)
@@ -36,11 +33,7 @@ class Reading:
         return "".join(word.text for word in self.guesses)
 
 
-def quietly(share: float, doing: str) -> None:
-    """For when nobody is watching the progress."""
-
-
-def read_text(image: ArrayLike, report: Report = quietly) -> list[Word]:
+def read_text(image: ArrayLike, report: Progress = quietly) -> list[Word]:
     """The words in a grey or RGB uint8 picture, line by line from the top. Each has a `text` and a `box`.
 
     `report`, if given, is told the share done and a few words about it as the work goes.
@@ -50,7 +43,7 @@ def read_text(image: ArrayLike, report: Report = quietly) -> list[Word]:
     return [word for reading in readings for word in reading.words]
 
 
-def detect(picture: Pyramid, networks: Networks, report: Report = quietly, smallest: float = SMALLEST) -> list[Line]:
+def detect(picture: Pyramid, networks: Networks, report: Progress = quietly, smallest: float = SMALLEST) -> list[Line]:
     """Stage 1: scan with every size of window, and fit a line to each patch of high scores."""
     heights, maps = text_heights(picture, smallest), []
     for capital in heights:
@@ -71,7 +64,7 @@ def read_line(picture: Pyramid, line: Line, networks: Networks) -> Reading:
     return Reading(line, np.rint(255 * strip.pixels).astype(np.uint8), scores, characters, guesses, believable(guesses))
 
 
-def read_lines(picture: Pyramid, lines: list[Line], networks: Networks, report: Report = quietly) -> list[Reading]:
+def read_lines(picture: Pyramid, lines: list[Line], networks: Networks, report: Progress = quietly) -> list[Reading]:
     """Every line, from the top. Where two lines claim the same place, the one that reads better keeps it."""
     readings = []
     for k, line in enumerate(lines):
