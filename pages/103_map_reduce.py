@@ -14,7 +14,7 @@ from dashboard import navigation
 from dashboard.charts.timeline import shares_panel, speed_panel, timeline_panel
 from dashboard.intake.datasets import AGE, AREA, BEDROOMS
 from dashboard.lesson import Choice, Experiment, Formula, Slider, Trial, Verdict
-from dashboard.lesson.slow import TwoPartLesson
+from dashboard.lesson.slow import SlowLesson
 from dashboard.sources.workers import TablesWithWorkers
 from dashboard.stage import Each, Film, Scene
 from dashboard.text import count, number, plus, tex, tex_matrix
@@ -22,10 +22,11 @@ from mlalgos import LinearRegression, Scaler
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.map_reduce import Round, Sharded, combine, mean_of_means, partial_sums, projected_seconds
 from mlalgos.optimizers import gradient_descent
+from mlalgos.progress import Progress, quietly
 from mlalgos.shards import cut, repeated
 from mlalgos.workers import Workers, threads
 
-STEPS, MOST_WORKERS, MOST_NUMBERS = 4, 4, 800_000
+STEPS, MOST_WORKERS, MOST_NUMBERS = 4, 4, 2_000_000
 MACHINES = np.arange(1, 65)
 
 
@@ -67,20 +68,19 @@ def split(X: Matrix, y: Vector, copies: int, weights: list[int]) -> list[partial
     return [partial(repeated, X[rows], y[rows], copies) for rows in cut(len(y), weights)]
 
 
-def prepare(data: pd.DataFrame, copies: int) -> Bench:
+def prepare(data: pd.DataFrame, copies: int, report: Progress = quietly) -> Bench:
     X, y = Scaler().fit_transform(data.to_numpy()[:, :-1]), data.to_numpy()[:, -1]
     copies, hire = min(copies, MOST_NUMBERS // data.size), data.attrs.get("hire", partial(threads, MOST_WORKERS))
 
-    def quickest_of(tries: int, held: Sharded) -> list[Round]:
-        with held:
+    def quickest_of(tries: int, parts: list[partial[tuple[Matrix, Vector]]]) -> list[Round]:
+        report((len(parts) - 1) / MOST_WORKERS, "Timing the workers")
+        with hire() as crew, Sharded(parts, crew) as held:
             for _ in range(tries):
                 held.sums(np.zeros(X.shape[1] + 1))
         return sorted(held.rounds, key=lambda each: each.seconds)
 
-    with hire() as crew:
-        message = quickest_of(12, Sharded(split(X[:1], y[:1], 1, [1]), crew))[0].seconds
-        tries, most = 3 if copies > 10 else 8, min(MOST_WORKERS, len(y))  # a very short time needs more tries
-        tried = [quickest_of(tries, Sharded(split(X, y, copies, [1] * k), crew)) for k in range(1, most + 1)]
+    message = quickest_of(12, split(X[:1], y[:1], 1, [1]))[0].seconds
+    tried = [quickest_of(8, split(X, y, copies, [1] * k)) for k in range(1, min(MOST_WORKERS, len(y)) + 1)]
     real = [best for best, *_ in tried if len({shift.worker for shift in best.shifts}) == len(best.shifts)]
     quickest = {len(each.shifts): each.seconds for each in real}
     return Bench(X, y, copies, hire, quickest, min(each.shifts[0].seconds for each in tried[0]), message)
@@ -213,7 +213,7 @@ def judge_machines(trial: Trial[Job]) -> Verdict:
     )
 
 
-LESSON = TwoPartLesson(
+LESSON = SlowLesson(
     title="Map-reduce",
     question="Can several machines share one step of descent?",
     intro="The gradient is a sum. Each worker adds up its own shard of the examples (map), and one machine adds "
@@ -221,11 +221,12 @@ LESSON = TwoPartLesson(
     source=TablesWithWorkers((AREA, BEDROOMS, AGE), fewest=2, most=8, rows=1000, max_rows=5_000, draws=False),
     controls=[
         Slider("workers", "Workers, with a shard each", 4, range(1, MOST_WORKERS + 1)),
-        Slider("copies", "Copies of the table", 200, [1, 10, 50, 100, 200], help="More copies make more work."),
+        Slider("copies", "Copies of the table", 500, [1, 10, 50, 200, 500], help="More copies make more work."),
         Choice("shards", "Shards", "equal", {"equal": "Equal", "unequal": "Unequal"}),
         Choice("reduce", "Reduce by", "sums", {"sums": "Adding sums", "means": "Averaging means"}),
     ],
     prepare=prepare,
+    quick=lambda s: s["copies"] <= 50,
     run=run,
     scene=scene,
     experiments=[
