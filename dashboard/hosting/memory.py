@@ -33,9 +33,10 @@ def share_one_heap() -> None:
     pyarrow.set_memory_pool(pyarrow.system_memory_pool())
     if GLIBC:
         GLIBC.mallopt(M_ARENA_MAX, 1)
-        # The next click needs the same room again, and fresh pages from the system are slow.
-        GLIBC.mallopt(M_MMAP_THRESHOLD, 16 * MEGABYTE)
-        GLIBC.mallopt(M_TRIM_THRESHOLD, 64 * MEGABYTE)
+        # The next click needs the same room again, and fresh pages from the system are slow. But the heap cannot
+        # close its gaps, so large arrays stay out of it.
+        GLIBC.mallopt(M_MMAP_THRESHOLD, 4 * MEGABYTE)
+        GLIBC.mallopt(M_TRIM_THRESHOLD, 32 * MEGABYTE)
 
 
 def give_back_freed_memory() -> None:
