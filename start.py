@@ -1,4 +1,4 @@
-"""Install into .venv, then open the app or run the tests. Needs nothing but Python 3.11 or later.
+"""Install into .venv, then open the app or run the tests. Needs nothing but Python 3.12 or later.
 
 python3 start.py [options of the mlalgos command]
 python3 start.py test [options of pytest]
@@ -30,8 +30,8 @@ def install(target: str) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.hexversion < 0x030B0000:
-        sys.exit(f"This needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if sys.hexversion < 0x030C0000:
+        sys.exit(f"This needs Python 3.12 or later, and this is {sys.version.split()[0]}.")
     testing = arguments[:1] == ["test"]
     install(".[dev]" if testing else ".")
     command = ["pytest", "-n", "auto", "--maxprocesses", "4", *arguments[1:]] if testing else ["mlalgos", *arguments]

@@ -73,7 +73,7 @@ def grid_search(X, y, scoring, cv):
     else:
         network = MLPClassifier((25,), "tanh", solver="lbfgs", max_iter=100, random_state=0)
         grid = [
-            {"terms": terms, "model": [LogisticRegression()], "model__C": [0.01, 0.1, 1, 10]},
+            {"terms": terms, "model": [LogisticRegression()], "model__alpha": [100, 10, 1, 0.1]},
             {"model": [network], "model__alpha": [0.3, 3, 15]},
             {"model": [SVC()], "model__C": [0.2, 1, 10], "model__gamma": gammas},
         ]

@@ -1,13 +1,13 @@
 """The array types of the formulas, and the checks that input passes on its way to them."""
 
 from math import isfinite
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Vector: TypeAlias = NDArray[np.floating[Any]]
-Matrix: TypeAlias = NDArray[np.floating[Any]]
+type Vector = NDArray[np.floating[Any]]
+type Matrix = NDArray[np.floating[Any]]
 
 
 class InputError(ValueError):

@@ -4,14 +4,14 @@ Images come as (m, height, width), and a photo as (height, width, 3).
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlalgos.arrays import InputError, Matrix, Vector, require_number
 
-Distortion: TypeAlias = Callable[[Matrix, np.random.Generator, float], Matrix]  # the last is its strength
+type Distortion = Callable[[Matrix, np.random.Generator, float], Matrix]  # the last is its strength
 
 
 def resample(images: Matrix, y: Matrix, x: Matrix) -> Matrix:

@@ -8,14 +8,14 @@ Lists count from 0, so Theta[0] is the course's Θ⁽¹⁾ and a[0] is its a⁽�
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.logistic import log_cost, sigmoid
 
-Weights: TypeAlias = Sequence[Matrix]
+type Weights = Sequence[Matrix]
 
 
 class Activation(NamedTuple):

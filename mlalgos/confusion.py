@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import exp, lgamma
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from mlalgos.arrays import InputError, Vector
 from mlalgos.classifier import as_labels
 
-Tally: TypeAlias = Any  # one number, or an array with one for each threshold or class
+type Tally = Any  # one number, or an array with one for each threshold or class
 
 
 def confusion_matrix(y: ArrayLike, predicted: ArrayLike, K: int) -> NDArray[np.int_]:

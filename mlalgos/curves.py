@@ -6,7 +6,7 @@ Errors are measured from predictions, so they never include the λ term.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,10 +18,10 @@ from mlalgos.features import PolynomialFeatures, Scaler
 from mlalgos.linear import LinearRegression
 from mlalgos.paths import along_lambda, along_m, lines
 
-Recipe: TypeAlias = Estimator | Sequence[Estimator]
-Error: TypeAlias = Callable[[Any, Any], float]  # from y and the predictions, to a number that is best low
-Splits: TypeAlias = Iterable[Sequence[ArrayLike]]  # each is training rows, then cross-validation rows
-Rows: TypeAlias = NDArray[np.intp]
+type Recipe = Estimator | Sequence[Estimator]
+type Error = Callable[[Any, Any], float]  # from y and the predictions, to a number that is best low
+type Splits = Iterable[Sequence[ArrayLike]]  # each is training rows, then cross-validation rows
+type Rows = NDArray[np.intp]
 
 MAX_GRAM_VALUES = 4_000_000  # past this, the running Gram matrices would take more memory than they are worth
 

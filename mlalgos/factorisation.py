@@ -7,7 +7,7 @@ each has one more. Only the ratings that exist are stored, so nothing here has a
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.steps import Step
 
-Rows: TypeAlias = NDArray[np.intp]
+type Rows = NDArray[np.intp]
 BATCH = 4096  # ratings handled at once, which keeps the work within the processor's cache
 TINY = 1e-10  # in place of λ = 0, where a user can have more features than ratings
 

@@ -1,13 +1,12 @@
 """Gradient checking: slopes measured from J alone, to hold against those that a formula gives."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
 
 import numpy as np
 
 from mlalgos.arrays import Vector
 
-Cost: TypeAlias = Callable[[Vector], float]
+type Cost = Callable[[Vector], float]
 
 
 def nudges(n: int, epsilon: float) -> Iterator[Vector]:

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from itertools import combinations_with_replacement
 from math import isqrt
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlalgos.arrays import Matrix, Vector
 
-Rows: TypeAlias = NDArray[np.intp]
-Kernel: TypeAlias = Callable[[NDArray[Any], NDArray[Any]], Matrix]
+type Rows = NDArray[np.intp]
+type Kernel = Callable[[NDArray[Any], NDArray[Any]], Matrix]
 
 CHUNK = 100_000  # kernel values at a time, which fit in the processor's cache
 TEXTS = 1000  # texts at a time: many, since each call indexes the landmarks' texts anew

@@ -5,7 +5,7 @@ A stroke is a run of points on a square pad, as x₁, y₁, x₂, y₂, …, fro
 
 from collections.abc import Sequence
 from math import isqrt
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mlalgos.arrays import Matrix
 
-Strokes: TypeAlias = Sequence[Sequence[float]]
+type Strokes = Sequence[Sequence[float]]
 
 PAD = 100
 SIDE, BOX = 28, 20  # MNIST's digits were scaled to fit 20 pixels, then centred in 28

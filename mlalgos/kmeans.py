@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +14,7 @@ from mlalgos.estimator import Model
 from mlalgos.features import centre
 from mlalgos.steps import History, Status
 
-Labels: TypeAlias = NDArray[np.integer[Any]]
+type Labels = NDArray[np.integer[Any]]
 
 TIGHT = 1e-8  # with J this far below the data's variance, round-off would swamp the quick distances
 

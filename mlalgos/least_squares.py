@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from math import sqrt
-from typing import TypeAlias
 
 import numpy as np
 
 from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import centre
 
-Solver: TypeAlias = Callable[[Vector], Vector]  # multiplies by (XᵀX + λI)⁻¹, for features less their means
+type Solver = Callable[[Vector], Vector]  # multiplies by (XᵀX + λI)⁻¹, for features less their means
 
 ALIKE = 1e-7  # solving through XᵀX is sound while its smallest eigenvalue is at least this share of its largest
 DISTINCT = 1e-3  # and above this share it needs no second pass

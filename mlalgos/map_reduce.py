@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from time import perf_counter, time
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +20,7 @@ from mlalgos.logistic import targets_for
 from mlalgos.shards import Examples, Shard
 from mlalgos.workers import Workers, place, threads
 
-T = TypeVar("T")
-Classes = NDArray[Any] | None  # None for linear regression
+type Classes = NDArray[Any] | None  # None for linear regression
 
 BLOCK = 2**17  # numbers at a time, which then stay in the processor's cache
 MAX_CLASSES = 100
@@ -113,7 +112,7 @@ class Round(NamedTuple):
     parts: list[Sums]
 
 
-def timed(task: Callable[[Examples], T], examples: Examples) -> tuple[T, Shift]:
+def timed[T](task: Callable[[Examples], T], examples: Examples) -> tuple[T, Shift]:
     began, start = time(), perf_counter()
     with np.errstate(over="ignore", invalid="ignore"):  # the driver sees J, and reports divergence
         result = task(examples)
@@ -151,7 +150,7 @@ class Sharded:
             self._open.close()
         self._open = None
 
-    def map(self, task: Callable[[Examples], T]) -> list[T]:
+    def map[T](self, task: Callable[[Examples], T]) -> list[T]:
         """A function's result on each shard's (X, y), where X has its column of ones."""
         if not self._open:
             raise InputError("The shards are not loaded. Use them inside `with Sharded(shards) as data:`.")

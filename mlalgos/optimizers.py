@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
-from typing import TypeAlias
 
 import numpy as np
 
@@ -15,8 +14,8 @@ from mlalgos.arrays import Vector
 from mlalgos.line_search import line_search
 from mlalgos.steps import Objective, Step
 
-Loop: TypeAlias = Callable[[Objective, Vector], Iterator[Step]]
-Map: TypeAlias = Callable[[Vector], Vector]
+type Loop = Callable[[Objective, Vector], Iterator[Step]]
+type Map = Callable[[Vector], Vector]
 
 
 def gradient_descent(objective: Objective, theta: Vector, alpha: float) -> Iterator[Step]:

@@ -1,9 +1,8 @@
 """How long work says how far it has got."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
-Progress: TypeAlias = Callable[[float, str], None]  # takes the share done, and a few words on what is being done
+type Progress = Callable[[float, str], None]  # takes the share done, and a few words on what is being done
 
 
 def quietly(share: float, doing: str) -> None:

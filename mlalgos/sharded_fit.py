@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,10 +14,8 @@ from mlalgos.optimizers import gradient_descent, newton
 from mlalgos.steps import Step, record
 from mlalgos.stochastic import adam
 
-M = TypeVar("M", bound=LinearRegression | LogisticRegression)
 
-
-def fit_sharded(model: M, data: Sharded) -> M:
+def fit_sharded[M: LinearRegression | LogisticRegression](model: M, data: Sharded) -> M:
     """`model.fit`, for examples that workers hold. Its `lam`, `solver`, `learning_rate`, `n_steps` and `tol` apply.
 
     Either model takes "newton", "gd", "adam", "cg", "bfgs" or "lbfgs". Linear regression's "direct" becomes "newton".

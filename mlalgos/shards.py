@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from mlalgos.arrays import InputError, Matrix, Vector, as_matrix
 from mlalgos.classifier import as_labels
 
-Shard: TypeAlias = str | PathLike[str] | Callable[[], tuple[ArrayLike, ArrayLike]]  # a file, or a maker of X and y
-Examples: TypeAlias = tuple[Matrix, NDArray[Any]]  # the design matrix, and y
+type Shard = str | PathLike[str] | Callable[[], tuple[ArrayLike, ArrayLike]]  # a file, or a maker of X and y
+type Examples = tuple[Matrix, NDArray[Any]]  # the design matrix, and y
 
 
 def load(shard: Shard, name: str) -> Examples:

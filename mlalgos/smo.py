@@ -161,5 +161,6 @@ def move_along(d: Vector, Kd: Vector, a: Vector, g: Vector, low: Vector, high: V
         limit = np.where(d > 0, high, low)
         room = np.divide(limit - a, d, out=np.full(len(d), np.inf), where=d != 0)
         t = min(slope / curvature if curvature > 0 else np.inf, room[room.argmin()])
-        a[:] = np.where(room <= t, limit, np.minimum(np.maximum(a + t * d, low), high))
+        np.minimum(np.maximum(a + t * d, low), high, out=a)
+        np.copyto(a, limit, where=room <= t)  # exactly, whatever the round-off
         g -= t * Kd

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import isfinite, log2
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlalgos.arrays import InputError, Matrix, Vector
 
-Status = Literal["converged", "unconverged", "diverged"]
-Objective: TypeAlias = Callable[[Vector], tuple[float, Vector]]  # θ in; J(θ) and ∇J(θ) out
+type Status = Literal["converged", "unconverged", "diverged"]
+type Objective = Callable[[Vector], tuple[float, Vector]]  # θ in; J(θ) and ∇J(θ) out
 
 BLOW_UP = 1e4  # a cost this many times the first is not coming back
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice, pairwise
 from math import ceil, sqrt
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +11,10 @@ from mlalgos.arrays import Matrix, Vector
 from mlalgos.features import with_ones
 from mlalgos.steps import Objective, Step
 
-Rows: TypeAlias = NDArray[np.intp] | slice
-ObjectiveOn: TypeAlias = Callable[[Vector, Rows], tuple[float, Vector]]  # J and ∇J, on some of the examples
-Batch: TypeAlias = tuple[Matrix, Matrix]  # some rows of the design matrix, and their y
-Link: TypeAlias = Callable[[Matrix], Matrix]  # from z = θᵀx to h(x)
+type Rows = NDArray[np.intp] | slice
+type ObjectiveOn = Callable[[Vector, Rows], tuple[float, Vector]]  # J and ∇J, on some of the examples
+type Batch = tuple[Matrix, Matrix]  # some rows of the design matrix, and their y
+type Link = Callable[[Matrix], Matrix]  # from z = θᵀx to h(x)
 
 HANDFUL = 120_000  # numbers at a time, which then stay in the processor's cache
 

@@ -23,7 +23,7 @@ from mlalgos.margin import Solution
 from mlalgos.smo import next_start, smo
 from mlalgos.steps import Status
 
-Runs = list[list[Solution]]  # each machine's steps
+type Runs = list[list[Solution]]  # each machine's steps
 
 # Each kernel, and the settings that it takes.
 KERNELS: dict[str, tuple[Any, tuple[str, ...]]] = {

@@ -9,14 +9,13 @@ from concurrent.futures import BrokenExecutor, CancelledError, Executor, Process
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import get_context
 from time import monotonic
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 from uuid import uuid4
 
 from mlalgos.arrays import InputError, require_number
 from mlalgos.shards import Examples, Shard, load
 
-T = TypeVar("T")
-Workers: TypeAlias = Sequence[Executor] | Any  # executors of one worker each, or a Dask client
+type Workers = Sequence[Executor] | Any  # executors of one worker each, or a Dask client
 
 KEPT: dict[str, Examples] = {}  # the shards that this process holds for an executor
 
@@ -41,7 +40,7 @@ def processes(count: int) -> Iterator[list[Executor]]:
         yield [stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"))) for _ in range(count)]
 
 
-def on_kept(task: Callable[[Examples], T], key: str, shard: tuple[Shard, str] | None) -> T:
+def on_kept[T](task: Callable[[Examples], T], key: str, shard: tuple[Shard, str] | None) -> T:
     if shard:
         KEPT[key] = load(*shard)
     return task(KEPT[key])
@@ -60,7 +59,7 @@ class OnExecutors:
         self.homes = {uuid4().hex: executors[k % len(executors)] for k in range(len(shards))}
         self.unloaded = dict(zip(self.homes, shards, strict=True))
 
-    def map(self, task: Callable[[Examples], T]) -> list[T]:
+    def map[T](self, task: Callable[[Examples], T]) -> list[T]:
         """The task's result on every shard, in order."""
         futures = []
         try:
@@ -98,7 +97,7 @@ class OnDask:
                 for k, shard in enumerate(shards)
             ]
 
-    def map(self, task: Callable[[Examples], T]) -> list[T]:
+    def map[T](self, task: Callable[[Examples], T]) -> list[T]:
         """The task's result on every shard, in order."""
         with self.reaching():
             futures = self.client.map(task, self.held, pure=False)

@@ -16,7 +16,7 @@ from dashboard.text import number, term, tex, tex_matrix
 from mlalgos import InputError, algebra
 from mlalgos.arrays import Matrix
 
-Rows = tuple[tuple[float, ...], ...]
+type Rows = tuple[tuple[float, ...], ...]
 OPERATIONS = {
     "AB": "Multiply: A × B",
     "BA": "Multiply: B × A",

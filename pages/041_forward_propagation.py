@@ -18,7 +18,7 @@ from mlalgos.arrays import Matrix, Vector
 from mlalgos.logistic import LogisticRegression, sigmoid
 from mlalgos.network_studies import quadratic_terms
 
-Rows = tuple[tuple[float, ...], ...]
+type Rows = tuple[tuple[float, ...], ...]
 X = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
 TRUTH = {"AND": [0, 0, 0, 1], "OR": [0, 1, 1, 1], "NOT": [1, 1, 0, 0], "XNOR": [1, 0, 0, 1]}
 SIDES = (2, 5, 10, 20, 28, 50, 100, 200, 500, 1000)

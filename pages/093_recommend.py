@@ -49,7 +49,7 @@ class Advice:
     related: list[Suggestion]
 
 
-Learnt = tuple[Catalogue, list[str], Measures]
+type Learnt = tuple[Catalogue, list[str], Measures]
 
 
 def prepare(data: Mapping[str, Any], k: int, biases: bool, report: Progress = quietly) -> Learnt:

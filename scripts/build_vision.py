@@ -25,7 +25,7 @@ SCENES, BATCH = 4000, 256
 LEVELS = 100  # features wait as bytes, in hundredths
 RATES = [(0.002, 0.45), (0.001, 0.25), (0.0003, 0.2), (0.00007, 0.1)]  # α, and its share of the updates
 LAM = 0.004  # for each batch
-Table = tuple[np.ndarray, Matrix]
+type Table = tuple[np.ndarray, Matrix]
 
 
 def gathered(sources: Iterable[examples.Examples]) -> Table:

@@ -48,7 +48,7 @@ def as_low(X, y, ours, theirs):
 def their_path(X, y):
     """Each fit starts from the last, as ours do."""
     model = linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-6, warm_start=True)
-    return [np.append(model.set_params(C=1 / lam).fit(X, y).intercept_, model.coef_) for lam in LAMBDAS]
+    return [np.append(model.set_params(alpha=lam).fit(X, y).intercept_, model.coef_) for lam in LAMBDAS]
 
 
 def path_as_low(X, y, ours, theirs):

@@ -51,7 +51,7 @@ def jobs(size):
     for data, texts, kinds in messages(size):
         words = CountVectorizer(token_pattern=r"[^\W\d_]+", max_features=1000, binary=True)
         peers = [
-            partial(make_pipeline(words, LogisticRegression(C=1 / 0.3, solver=solver)).fit, texts, kinds)
+            partial(make_pipeline(words, LogisticRegression(alpha=0.3, solver=solver)).fit, texts, kinds)
             for solver in ("lbfgs", "liblinear")
         ]
         ours = partial(TextClassifier(idea="words").fit, texts, kinds)

@@ -12,7 +12,7 @@ from dashboard.charts.unlabelled import NARROW, cursor
 from dashboard.stage import Each, Panel
 from mlalgos.arrays import Matrix, Vector
 
-Bytes = NDArray[np.uint8]
+type Bytes = NDArray[np.uint8]
 GAP, STRIP = 0.03, 0.1  # under a photo, as shares of its longer side
 STRIP_PIXELS = 512
 

@@ -15,7 +15,7 @@ from mlalgos.arrays import Matrix, Vector
 from mlalgos.logistic import log_cost
 from mlalgos.margin import hinge, level_ends
 
-Chosen = NDArray[np.bool_]  # some of the examples, with a row for each frame
+type Chosen = NDArray[np.bool_]  # some of the examples, with a row for each frame
 
 
 def some_of(points: Matrix, chosen: Chosen) -> tuple[Each, Each]:

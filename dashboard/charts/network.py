@@ -27,7 +27,7 @@ STROKES = [(0.7, 0.3), (1.3, 0.55), (2.2, 0.7), (3.4, 0.8), (5, 0.85)]  # an edg
 RING = np.exp(2j * np.pi * np.linspace(0, 1, 33))
 SQUARE = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j, 1 + 1j])
 
-Places = NDArray[np.complex128]  # x + iy
+type Places = NDArray[np.complex128]  # x + iy
 
 
 def layer_name(symbol: str, layer: int, *indices: int) -> str:

@@ -12,7 +12,7 @@ from dashboard.text import in_units, number
 from mlalgos.arrays import Vector
 from mlalgos.landscape import Bowl
 
-Limits = tuple[float, float]
+type Limits = tuple[float, float]
 
 
 def data_limits(data: Sample) -> tuple[Limits, Limits]:

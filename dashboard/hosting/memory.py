@@ -13,14 +13,13 @@ from dataclasses import dataclass
 from math import inf
 from threading import Lock, RLock
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow
 
 from mlalgos import InputError
 
-T = TypeVar("T")
 MEGABYTE = 2**20
 GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
@@ -96,7 +95,7 @@ class Store:
                 entry.priority = self._clock + entry.worth
             return entry.value if entry else None
 
-    def get(self, key: str, compute: Callable[[], T], owner: str = "") -> T:
+    def get[T](self, key: str, compute: Callable[[], T], owner: str = "") -> T:
         """What is kept, or else computed once, however many ask at the same moment."""
         with self._lock:
             making = self._making.setdefault((owner, key), RLock())

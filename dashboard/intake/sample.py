@@ -1,7 +1,6 @@
 """The examples that a lesson runs on: chosen columns and rows of a data set, with the learner's edits."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ MAX_DRAWN = 500
 BLANK_PAGE = (0.0, 10.0)
 
 # A row's number and its new values, or None if it was removed. Added rows have negative numbers.
-Edit: TypeAlias = tuple[int, tuple[float, ...] | None]
+type Edit = tuple[int, tuple[float, ...] | None]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from mlalgos.arrays import Matrix
 
-Labels = NDArray[np.int_]
+type Labels = NDArray[np.int_]
 
 
 def polar(radius: Matrix, angle: Matrix) -> Matrix:

@@ -14,7 +14,7 @@ from mlalgos.vision.images import LUMA, Box
 from mlalgos.vision.lines import Line
 from mlalgos.vision.truth import KnownScene, TrueLine
 
-Colour = tuple[int, ...]
+type Colour = tuple[int, ...]
 Random = np.random.Generator
 
 

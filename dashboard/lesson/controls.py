@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from math import floor, inf, log10
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import streamlit as st
 
@@ -18,7 +18,7 @@ from dashboard.lesson.display import plain
 from dashboard.text import for_markdown, number
 from mlalgos import InputError
 
-Report: TypeAlias = Callable[..., None]  # takes the new value, and `now=True` if it must not wait for a button
+type Report = Callable[..., None]  # takes the new value, and `now=True` if it must not wait for a button
 
 
 def bind(key: str, shown: Any, report: Report) -> dict[str, Any]:

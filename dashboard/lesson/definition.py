@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -15,12 +15,11 @@ if TYPE_CHECKING:
     from dashboard.lesson.controls import Control
     from dashboard.lesson.source import Source
 
-R = TypeVar("R")
-Settings: TypeAlias = Mapping[str, Any]
+type Settings = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Trial(Generic[R]):
+class Trial[R]:
     """One run of a lesson: `trial["alpha"]` is a setting, and `trial.but(alpha=1)` is another run."""
 
     result: R
@@ -38,7 +37,7 @@ class Verdict(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Experiment(Generic[R]):
+class Experiment[R]:
     """A question to answer before the settings change. The data stay; all else starts from its default."""
 
     question: str
@@ -57,7 +56,7 @@ class Formula(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Lesson(Generic[R]):
+class Lesson[R]:
     """`run` takes the source's data, if there is a source, and then each control by name.
 
     `run`, `numbers` and whatever they call in the page make up the take-away script, so they may use

@@ -1,11 +1,11 @@
 """Showing text that may hold a learner's own words, which Streamlit's usual elements would read as Markdown."""
 
 from html import escape
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import streamlit as st
 
-Style: TypeAlias = Literal["", "small", "strong", "good", "warn"]
+type Style = Literal["", "small", "strong", "good", "warn"]
 
 
 def paragraph(text: str, style: Style = "") -> str:

@@ -43,6 +43,8 @@ def names_defined(statement: ast.stmt) -> list[str]:
             return [name for target in statement.targets for name in names_used(target)]
         case ast.AnnAssign():
             return list(names_used(statement.target))
+        case ast.TypeAlias():
+            return [statement.name.id]
     return []
 
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from dashboard.hosting import turns
 from dashboard.hosting.memory import STORE
-from dashboard.lesson.definition import Lesson, R, Settings
+from dashboard.lesson.definition import Lesson, Settings
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class TwoPartLesson(Lesson[R]):
+class TwoPartLesson[R](Lesson[R]):
     """`prepare` takes the data and the controls that it names. `run` takes its result, and the other controls."""
 
     prepare: Callable[..., Any]
@@ -35,7 +35,7 @@ class TwoPartLesson(Lesson[R]):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class SlowLesson(TwoPartLesson[R]):
+class SlowLesson[R](TwoPartLesson[R]):
     """Its `prepare` takes too long to do between other visitors' clicks, so it waits its turn.
 
     If `prepare` has an argument `report`, calling it with the share done and a few words shows progress,

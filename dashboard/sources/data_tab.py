@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -19,7 +19,6 @@ from mlalgos import InputError
 if TYPE_CHECKING:
     from dashboard.lesson.visit import Visit
 
-U = TypeVar("U", bound=Upload)
 LONG_MENU = 10
 
 
@@ -66,7 +65,7 @@ def take_upload(visit: Visit, key: str) -> None:
             visit.change(source.on_upload(), upload=upload)
 
 
-def read(file: UploadedFile, reader: Callable[[bytes, str], U], slot: str) -> U:
+def read[U: Upload](file: UploadedFile, reader: Callable[[bytes, str], U], slot: str) -> U:
     """A file, read in its turn and within the memory budget. It takes over the room of the last one in its slot."""
     try:
         with turns.progress() as report, turns.READING.turn(report):

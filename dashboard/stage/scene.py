@@ -6,15 +6,15 @@ Panels are Plotly figures as plain dicts. Anywhere in one, a value may be replac
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mlalgos.arrays import Matrix, Vector
 
-Spec: TypeAlias = dict[str, Any]
-Tone: TypeAlias = Literal["plain", "good", "warn"]
+type Spec = dict[str, Any]
+type Tone = Literal["plain", "good", "warn"]
 MAX_FRAMES = 200
 MAX_STROKES, MAX_POINTS = 20, 400  # on a pad
 
@@ -48,7 +48,7 @@ class Fill:
         self.template, self.values = template, values
 
 
-Text: TypeAlias = str | Each | Fill
+type Text = str | Each | Fill
 
 
 @dataclass(frozen=True)

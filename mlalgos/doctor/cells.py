@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mlalgos.arrays import InputError, Vector
 
-Rows: TypeAlias = NDArray[np.intp]
+type Rows = NDArray[np.intp]
 
 GAPS = {"None", "nan", "<NA>", "NaT"}  # how Python, NumPy and pandas spell an object that stands for a gap
 TIME_OF_DAY = re.compile(r"[ T,]+\d{1,2}:\d\d.*")
@@ -42,7 +42,7 @@ class Text:
         return Text(np.array([place[text] for text in lower], np.intp)[self.codes], list(place))
 
 
-Cells: TypeAlias = Vector | Text
+type Cells = Vector | Text
 
 
 def read_cells(column: ArrayLike) -> Cells:

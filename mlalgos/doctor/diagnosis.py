@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from mlalgos.doctor.measures import Estimate
 
-Trouble = Literal["bias", "variance", "both", "neither", "no signal", "too little data"]
+type Trouble = Literal["bias", "variance", "both", "neither", "no signal", "too little data"]
 
 FEWEST_ROWS, FEWEST_RARE = 20, 5  # in the cross-validation set; with fewer, even the noise is a guess
 SMALL, VAGUE = 0.02, 0.08  # a difference too small to act on, and noise that could hide a large one

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Mask = NDArray[np.bool_]
-Labels = NDArray[np.int32]
+type Mask = NDArray[np.bool_]
+type Labels = NDArray[np.int32]
 
 
 def expand(mask: Mask, across: int, down: int = 0) -> Mask:

@@ -59,8 +59,8 @@ def test_logistic_curves_equal_scikit_learns():
     splits = [stratified_split(LABELS, seed=seed) for seed in range(2)]
     ours = [Scaler(), LogisticRegression()]
     theirs = make_pipeline(preprocessing.StandardScaler(), linear_model.LogisticRegression(tol=1e-10))
-    name = "logisticregression__C"
-    path = model_selection.validation_curve(theirs, X, LABELS, param_name=name, param_range=[10, 0.01], cv=splits)
+    name = "logisticregression__alpha"
+    path = model_selection.validation_curve(theirs, X, LABELS, param_name=name, param_range=[0.1, 100], cv=splits)
     assert_equal(validation_curve(ours, X, LABELS, "lam", [0.1, 100], splits), path, lambda right: 1 - right)
     growth = model_selection.learning_curve(theirs, X, LABELS, train_sizes=SIZES, cv=splits)
     assert_equal(learning_curve(ours, pd.DataFrame(X), LABELS, SIZES, splits), growth, lambda right: 1 - right)

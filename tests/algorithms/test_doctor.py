@@ -28,7 +28,7 @@ def messy(m=200):
             "name": [f"person {k}" for k in range(m)],
             "size": np.where(rng.random(m) < 0.1, np.nan, size),
             "kind": np.array(["red", "green", None])[kind],
-            "joined": (np.datetime64("2020-01-01") + days).astype(str),
+            "joined": (np.datetime64("2020-01-01") + days.astype("timedelta64[D]")).astype(str),
             "remark": [" ".join(rng.choice(["good", "bad", "late", "very", "fine", "slow"], 5)) for _ in range(m)],
             "same": 1.0,
             "y": size + 3 * kind + days / 200 + rng.normal(size=m),

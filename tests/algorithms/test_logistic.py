@@ -30,7 +30,7 @@ def bundled(name):
 
 
 def reference(lam=1.0):
-    return linear_model.LogisticRegression(C=1 / lam, solver="newton-cholesky", tol=1e-12)
+    return linear_model.LogisticRegression(alpha=lam, solver="newton-cholesky", tol=1e-12)
 
 
 def test_a_case_worked_by_hand():

@@ -18,7 +18,7 @@ def test_a_path_along_lambda_matches_separate_fits(noise):
     terms, lams = PolynomialFeatures(degree=6).fit_transform(X), [1e-6, 1000, 1, 1e-3]
     y = (X[:, 0] + noise * np.random.default_rng(1).normal(size=40) > 0).astype(float)
     for theta, lam in zip(along_lambda(with_ones(terms), y, lams), lams, strict=True):
-        peer = linear_model.LogisticRegression(C=1 / lam, solver="newton-cholesky", tol=1e-14).fit(terms, y)
+        peer = linear_model.LogisticRegression(alpha=lam, solver="newton-cholesky", tol=1e-14).fit(terms, y)
         expected = np.append(peer.intercept_, peer.coef_)
         assert_allclose(theta, expected, atol=1e-4 * np.abs(expected).max())
 

@@ -86,7 +86,7 @@ def test_every_optimiser_gives_the_same_theta_on_unequal_shards_as_on_one(Model,
 
 def test_the_defaults_reach_scikit_learn_s_optimum_on_unscaled_features_in_many_blocks():
     raw = X * [500, 0.01, 3] + [1500, 0, 2000]
-    peers = [linear_model.Ridge(1 / 100), linear_model.LogisticRegression(C=100, solver="newton-cholesky", tol=1e-12)]
+    peers = [linear_model.Ridge(0.01), linear_model.LogisticRegression(alpha=0.01, solver="newton-cholesky", tol=1e-12)]
     for (Model, target), peer in zip(MODELS, peers, strict=False):
         with Sharded(shards_of(raw, target, copies=100)) as data:
             model = fit_sharded(Model(lam=1), data)

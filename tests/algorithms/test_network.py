@@ -76,7 +76,7 @@ def test_weights_set_by_hand_compute_xnor():
 
 def test_no_hidden_layer_is_logistic_regression():
     ours = NeuralNetwork(hidden=(), lam=2, tol=1e-9).fit(X, y)
-    theirs = LogisticRegression(C=1 / 2, tol=1e-10).fit(X, y)
+    theirs = LogisticRegression(alpha=2, tol=1e-10).fit(X, y)
     assert ours.status_ == "converged"
     assert ours.theta_ == pytest.approx(np.append(theirs.intercept_, theirs.coef_), abs=1e-5)
 

@@ -31,7 +31,7 @@ def test_each_idea_by_hand():
 def test_it_matches_scikit_learn_on_the_same_features(idea):
     ours = TextClassifier(idea=idea, lam=0.5, tol=1e-9).fit(TEXTS, KINDS)
     words = CountVectorizer(analyzer=lambda text: {feature_of(piece, idea) for piece in PIECE.findall(text)} - {""})
-    theirs = linear_model.LogisticRegression(C=2, tol=1e-10).fit(words.fit_transform(TEXTS), KINDS)
+    theirs = linear_model.LogisticRegression(alpha=0.5, tol=1e-10).fit(words.fit_transform(TEXTS), KINDS)
     new = ["You win!", "", "unheard of"]
     assert ours.predict_proba(new) == pytest.approx(theirs.predict_proba(words.transform(new)), abs=1e-5)
     assert ours.predict(TEXTS).tolist() == KINDS
