@@ -53,7 +53,7 @@ def ridge_for(mu: Vector, spread: Matrix) -> Vector:
     """What each variance needs added for p(x) to be finite. `spread` is σ² or Σ. Usually it is all zeros."""
     sigma2 = spread if spread.ndim == 1 else spread.diagonal()
     constant = sigma2 < np.finfo(float).tiny
-    ridge = np.where(constant, (RIDGE * np.maximum(np.abs(mu), 1)) ** 2, 0.0)
+    ridge = np.where(constant, (RIDGE * np.abs(mu).clip(min=1)) ** 2, 0.0)
     if spread.ndim == 2:
         sigma = np.sqrt(sigma2 + ridge)
         correlations = (spread + np.diag(ridge)) / np.outer(sigma, sigma)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-type Vector = NDArray[np.floating[Any]]
-type Matrix = NDArray[np.floating[Any]]
+type Vector = NDArray[np.float64]
+type Matrix = NDArray[np.float64]
+type Singles = NDArray[Any]  # in float32, to save time and memory; the formulas take these too
 
 
 class InputError(ValueError):

@@ -28,7 +28,7 @@ def tastes_on(change: str, days: int, first: int) -> Matrix:
     """w for each day. It holds still until day `first`, and then jumps, drifts, swings to and fro, or stays."""
     require_choice("change", change, ("sudden", "gradual", "seasonal", "none"))
     since = np.maximum(np.arange(days) - first + 1, 0) / (days - first)
-    share = {"sudden": since > 0, "gradual": since, "seasonal": np.sin(2 * np.pi * since) ** 2, "none": 0 * since}
+    share = {"sudden": np.sign(since), "gradual": since, "seasonal": np.sin(2 * np.pi * since) ** 2, "none": 0 * since}
     return BEFORE + np.outer(share[change], AFTER - BEFORE)
 
 

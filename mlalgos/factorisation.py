@@ -146,7 +146,7 @@ class Turn:
         self.stacks = []
         for size in set(sizes.tolist()):
             alike = np.flatnonzero(sizes == size)
-            place = np.arange(max(counts[alike].max(), 1))
+            place = np.arange(counts[alike].max(initial=1))
             most = max(BATCH // len(place), 1)
             for rows in (alike[first : first + most] for first in range(0, len(alike), most)):
                 ratings = np.where(place < counts[rows, None], firsts[rows, None] + place, -1)

@@ -47,8 +47,9 @@ def many_splits(X: Matrix, y: Vector, count: int, seed: int, places: Matrix) -> 
     rows, cv = map(np.array, zip(*(split(len(y), (0.7, 0.3), count * seed + k) for k in range(count)), strict=True))
     seen = X.take(rows, axis=0)
     mu, s = np.array([mean_and_spread(each) for each in seen]).swapaxes(0, 1)[:, :, None]
-    first = np.array([seen[0, :, 0], y[rows[0]]])
-    return Splits(scale(seen, mu, s), y[rows], scale(X[cv], mu, s), y[cv], scale(places, mu[0], s[0]), first)
+    targets: Matrix = y[rows]
+    first = np.array([seen[0, :, 0], targets[0]])
+    return Splits(scale(seen, mu, s), targets, scale(X[cv], mu, s), y[cv], scale(places, mu[0], s[0]), first)
 
 
 def polynomial_growth(

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from mlalgos.arrays import Matrix
+from mlalgos.arrays import Matrix, Singles
 
 type Strokes = Sequence[Sequence[float]]
 
@@ -52,7 +52,7 @@ def ink(paths: Sequence[Matrix]) -> Matrix:
     return np.clip(PEN / 2 + 0.5 - nearest, 0, 1)
 
 
-def upright(images: Matrix) -> Matrix:
+def upright(images: Singles) -> Matrix:
     """Each of (m, height, width) images with its slant taken out, by sliding its rows sideways."""
     m, height, width = images.shape
     y, x = np.arange(height), np.arange(width)
@@ -75,7 +75,7 @@ def shrink(images: Matrix, side: int) -> Matrix:
     return overlap @ images @ overlap.T
 
 
-def as_inputs(images: NDArray[Any], side: int, black: float = 1) -> Matrix:
+def as_inputs(images: NDArray[Any], side: int, black: float = 1) -> Singles:
     """Images stood upright and shrunk, as a row of float32 pixels each."""
     X = np.empty((len(images), side, side), np.float32)
     for i in range(0, len(images), 200):  # a few at a time, to need little memory

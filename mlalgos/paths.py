@@ -93,8 +93,9 @@ def along_m(
     A[~sound] = np.eye(n)
     slopes = np.linalg.solve(A, (Xy / length)[..., None])[..., 0] / length
     theta = np.append((means[..., n] - np.vecdot(slopes, mu))[..., None], slopes, axis=-1)
-    for *which, k in np.argwhere(~sound):
-        theta[*which, k] = alone(X[*which, : sizes[k]], y[*which, : sizes[k]], lam, scaler)
+    for place in map(tuple, np.argwhere(~sound)):
+        which, m = place[:-1], sizes[place[-1]]
+        theta[place] = alone(X[which][:m], y[which][:m], lam, scaler)
     return theta
 
 

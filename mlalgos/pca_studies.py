@@ -20,12 +20,14 @@ class Score(NamedTuple):
 
 def directions(degrees: ArrayLike) -> Matrix:
     """A unit vector in the plane for each angle, as a row."""
-    return np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))]).round(15)
+    angles = np.radians(np.array(degrees, float, ndmin=1))
+    return np.column_stack([np.cos(angles), np.sin(angles)]).round(15)
 
 
 def angle_of(u: Vector) -> float:
     """The angle of the line along u, from 0° to 180°."""
-    return float(np.degrees(np.arctan2(u[1], u[0])) % 180)
+    radians = float(np.arctan2(u[1], u[0]))
+    return float(np.degrees(radians)) % 180
 
 
 def regression_slope(Sigma: Matrix) -> float:

@@ -161,6 +161,7 @@ def move_along(d: Vector, Kd: Vector, a: Vector, g: Vector, low: Vector, high: V
         limit = np.where(d > 0, high, low)
         room = np.divide(limit - a, d, out=np.full(len(d), np.inf), where=d != 0)
         t = min(slope / curvature if curvature > 0 else np.inf, room[room.argmin()])
-        np.minimum(np.maximum(a + t * d, low), high, out=a)
-        np.copyto(a, limit, where=room <= t)  # exactly, whatever the round-off
+        moved = np.maximum(a + t * d, low)
+        moved = np.minimum(moved, high)
+        a[:] = np.where(room <= t, limit, moved)
         g -= t * Kd

@@ -212,7 +212,7 @@ def table(trial: Trial[Comparison]) -> pd.DataFrame:
     r = trial.result
     if trial["view"] == "cost":
         return pd.DataFrame({"θ": SLOPES, **{f"{name} cost": J for name, J in r.heights.items()}})
-    columns = {"distance": np.array(DISTANCES), "far example": r.far}
+    columns: dict[str, np.ndarray] = {"distance": np.array(DISTANCES), "far example": r.far}
     for name, rule in [("line", r.line), ("logistic", r.logistic)]:
         columns |= {f"boundary, {name}": r.boundary(rule), f"mistakes, {name}": rule.wrong.sum(axis=1)}
     return pd.DataFrame(columns)

@@ -30,7 +30,7 @@ class Pass:
     Theta: list[Matrix]
     z: list[Matrix]  # for each layer, a row for each of the four inputs
     a: list[Matrix]
-    y: Vector
+    y: np.ndarray
     counts: dict[str, list[int]]  # for a square image with each of the SIDES
 
     def image(self, side: int) -> dict[str, int]:

@@ -60,7 +60,8 @@ def run(data: pd.DataFrame, outlier: bool, place: tuple[float, ...], keep: str) 
     X = (raw - origin) / unit
     models = clean = SVM().path(X, y, CS)
     if outlier:
-        raw = np.vstack([raw, place or origin + unit * intruder(X, y, clean[-1].theta_).round(2)])
+        added = place or origin + unit * intruder(X, y, clean[-1].theta_).round(2)
+        raw = np.vstack([raw, added])
         X, y = (raw - origin) / unit, np.append(y, 1)
         models = SVM().path(X, y, CS)
     fits, signed = {}, (2 * y - 1)[:, None] * with_ones(X)

@@ -136,7 +136,7 @@ def scene(trial: Trial[Fits]) -> Scene:
         def choose(x: float, y: float) -> dict[str, float]:
             return {"sigma": SIGMAS[np.clip(round(x), 0, len(SIGMAS) - 1)], "C": CS[np.clip(round(y), 0, len(CS) - 1)]}
 
-        lowest = np.array([SIGMAS.index(r.best[1]), CS.index(r.best[0])])
+        lowest = np.array([SIGMAS.index(r.best[1]), CS.index(r.best[0])], float)
         chart = replace(map_panel(SIGMAS, CS, errors, C), handle=Handle(lowest, choose, ""))
         panels = [boundary_panel(data, plane, z, held_out), chart, curves]
     else:

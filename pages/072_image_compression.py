@@ -107,7 +107,9 @@ def frame_of(trial: Trial[Chosen], K: int | None = None) -> int:
 def maths(trial: Trial[Chosen]) -> list[Formula]:
     photo, way, t = trial.result.photo, trial.result.way, frame_of(trial)
     K, m, J = photo.K[t], photo.m, way[t].cost
-    x, mu = trial.data.table[0, 0].astype(int), way[t].palette[way[t].labels[photo.pools[0, 0]]].astype(int)
+    pool = int(photo.pools[0, 0])
+    nearest = int(way[t].labels[pool])
+    x, mu = trial.data.table[0, 0].astype(int), way[t].palette[nearest].astype(int)
     return [
         Formula(
             "The top left pixel",

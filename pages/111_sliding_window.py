@@ -34,7 +34,7 @@ class Search:
     labels: Labels
     boxes: list[Box]
     cell: float  # in the picture's pixels
-    windows: Vector  # for each of STRIDES
+    windows: np.ndarray  # for each of STRIDES
     met: Vector
 
 

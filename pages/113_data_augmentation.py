@@ -21,7 +21,7 @@ from dashboard.stage import Each, Film, Scene, Tone
 from dashboard.text import number, tex
 from dashboard.widgets.players import Listen
 from mlalgos import augmentation as aug
-from mlalgos.arrays import Matrix, Vector
+from mlalgos.arrays import Matrix, Singles, Vector
 from mlalgos.handwriting import shrink
 from mlalgos.network import NeuralNetwork
 from mlalgos.progress import Progress, quietly
@@ -72,7 +72,7 @@ class Gallery:
 @dataclass
 class Mixture:
     speech: Vector
-    background: Vector
+    background: Singles
     decibels: float
 
     @property

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from dashboard.intake.signs import Random
 from mlalgos import backprop
-from mlalgos.arrays import Matrix, Vector
+from mlalgos.arrays import Matrix, Singles, Vector
 from mlalgos.backprop import RELU, Weights
 from mlalgos.stochastic import Rows, adam, in_batches, mini_batches
 from mlalgos.vision.lines import Line
@@ -49,10 +49,8 @@ def train(name: str, table: Table, hidden: Sequence[int], passes: float, rng: Ra
     Theta = backprop.random_start(sizes, rng)
     usual = np.nanmean(Y[::10].astype(float), axis=0).clip(0.001, 0.999)
     Theta[-1][:, 0] = np.log(usual / (1 - usual))
-    theta, objective = (
-        backprop.unroll(Theta).astype(np.float32),
-        in_batches(objective_on, mini_batches(len(X), BATCH, rng)),
-    )
+    theta: Singles = backprop.unroll(Theta).astype(np.float32)
+    objective = in_batches(objective_on, mini_batches(len(X), BATCH, rng))
     for alpha, share in RATES:
         errors = []
         for step in islice(adam(objective, theta, alpha), int(share * passes * len(X) / BATCH)):

@@ -28,7 +28,7 @@ from dashboard.charts.palette import (
 from dashboard.charts.unlabelled import NARROW, cursor, true_to_scale
 from dashboard.stage import Each, Panel, Spec
 from dashboard.text import for_plotly, subscript
-from mlalgos.arrays import Matrix, Vector
+from mlalgos.arrays import Matrix, Singles, Vector
 
 MOST_FEATURES = 30  # that a profile shows
 SOLIDS = ["circle", "square", "diamond"]  # a 3-D chart has few markers
@@ -75,7 +75,7 @@ def feature_axis(names: Sequence[str]) -> Spec:
     return axis("", (len(names) - 0.4, -0.6), zeroline=False, tickfont={"size": 9 if len(names) > 15 else 12}, **ticks)
 
 
-def rebuilt_profile(original: Vector, rebuilt: Matrix, spread: Vector, names: Sequence[str]) -> Panel:
+def rebuilt_profile(original: Vector, rebuilt: Singles, spread: Vector, names: Sequence[str]) -> Panel:
     """One example's first features, in standard deviations from the mean, and each frame's reconstruction."""
     names, original, rebuilt = (
         names[:MOST_FEATURES],
@@ -122,7 +122,7 @@ def retained_panel(training: Vector, cv: Vector, sizes: Sequence[int], share: fl
 def map_panel(Z: Matrix, known: NDArray[np.int_], classes: Sequence[str]) -> Panel:
     """The examples by their two or three columns of z, and by class where that is known."""
     names, traces = [f"z{subscript(j + 1)}" for j in range(Z.shape[1])], []
-    for k in np.unique(known):
+    for k in np.unique(known).tolist():
         z = Z[known == k].T
         colour, name = (CLASSES[k], classes[k]) if k >= 0 else (DATA, "")
         spec = dots(z[0], z[1], colour, name, size=7, symbol=MARKERS[max(k, 0)], hoverinfo="name" if name else "x+y")

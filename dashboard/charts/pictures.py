@@ -13,7 +13,7 @@ from dashboard.charts.marks import HIDDEN, line
 from dashboard.charts.palette import DARK
 from dashboard.intake.photos import within
 from dashboard.stage import Each, Panel, Spec
-from mlalgos.arrays import Vector
+from mlalgos.arrays import Singles, Vector
 from mlalgos.vision import Box
 
 LONGEST_SIDE = 800  # more than a panel can show
@@ -61,7 +61,7 @@ def picture_panel(title: str, pixels: NDArray[np.uint8], over: Sequence[Spec] = 
     return Panel(title, over, picture_layout(encoded(pixels), *pixels.shape[:2]), **more)
 
 
-def outlines(boxes: Iterable[Box]) -> tuple[Vector, Vector]:
+def outlines(boxes: Iterable[Box]) -> tuple[Singles, Singles]:
     """x and y of one broken line round every box."""
     corners = np.array(list(boxes) or [Box(*[np.nan] * 4)], np.float32)
     corners = np.column_stack([corners, np.full(len(corners), np.nan, np.float32)])

@@ -58,7 +58,7 @@ def rate_panel(rates: Mapping[str, Vector], frozen_on: int) -> Panel:
     for key, (name, colour, dash) in LOOKS.items():
         traces.append(line(Trail(days), Trail(100 * rates[key]), colour, name, dash=dash, width=2.2))
     layout = {
-        "xaxis": axis("Day", (0, days[-1] + 1)),
+        "xaxis": axis("Day", (0, int(days[-1]) + 1)),
         "yaxis": axis("Clicks on the top pick (%)", (0, 100)),
         "legend": LEGEND,
     }
@@ -75,7 +75,7 @@ def tastes_panel(theta: Matrix, tastes: Matrix) -> Panel:
             line(Trail(days), Trail(theta[:, j]), colour, name, width=2),
         ]
     layout = {
-        "xaxis": axis("Day", (0, days[-1] + 1)),
+        "xaxis": axis("Day", (0, int(days[-1]) + 1)),
         "yaxis": axis("Weight", span(theta[:, 1:], tastes[:, 1:])),
         "legend": LEGEND,
     }

@@ -27,7 +27,7 @@ def score_panel(z: Vector, y: Vector, cuts: Vector, classes: Sequence[str]) -> P
     heights = np.clip(cuts, -REACH - 0.5, REACH + 0.5)
     traces.append(line([-0.5, 1.5], Each(np.column_stack([heights, heights])), INK))
     ticks = np.array([0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999])
-    scale = {"tickvals": np.log(ticks / (1 - ticks)), "ticktext": list(map(number, ticks))}
+    scale: Spec = {"tickvals": np.log(ticks / (1 - ticks)), "ticktext": list(map(number, ticks))}
     layout = {
         "xaxis": axis("True class", (-0.5, 1.5), tickvals=[0, 1], ticktext=["y = 0", "y = 1"], **BARE),
         "yaxis": axis("h(x)", (-REACH - 0.8, REACH + 0.8), zeroline=False, **scale),

@@ -51,7 +51,7 @@ def glyph(path: Path, character: str) -> Glyph:
     left, right = (
         np.where(s.any(axis=1), s.argmax(axis=1), CAPITAL).astype(np.float32) for s in (solid, solid[:, ::-1])
     )
-    return Glyph(ink, first - CAPITAL // 2, font.getlength(character) + CAPITAL // 2 - last, left, right)
+    return Glyph(ink, int(first) - CAPITAL // 2, font.getlength(character) + CAPITAL // 2 - last, left, right)
 
 
 def set_line(path: Path, text: str, tracking: float, space: float) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:

@@ -75,7 +75,7 @@ def make_sign(texts: Sequence[str], style: Style) -> Sign:
         ImageDraw.Draw(flat).rounded_rectangle(frame, CAPITAL // 4, outline=255, width=thickness)
 
     matrix = pose(style, width, height)
-    corners = projected(matrix, np.array([0, width, width, 0]), np.array([0, 0, height, height]))
+    corners = projected(matrix, np.array([0.0, width, width, 0]), np.array([0.0, 0, height, height]))
     matrix[:2] -= np.outer(corners.min(axis=1) - 2, matrix[2])
     wide, tall = (int(extent) + 5 for extent in np.ptp(corners, axis=1))
     small = flat.resize([max(round(n * style.height / CAPITAL * 1.3), 1) for n in flat.size], Image.Resampling.BILINEAR)

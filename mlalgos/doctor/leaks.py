@@ -21,7 +21,7 @@ def look_up(x: Vector, y: NDArray[Any], new: Vector, K: int) -> NDArray[Any]:
     """For each new x, the mean target, or the commonest class, of the training rows with the nearest x."""
     values, group = np.unique(x, return_inverse=True)
     if K:
-        answers = np.bincount(group * K + y, minlength=len(values) * K).reshape(-1, K).argmax(axis=1)
+        answers: NDArray[Any] = np.bincount(group * K + y, minlength=len(values) * K).reshape(-1, K).argmax(axis=1)
     else:
         answers = np.bincount(group, y) / np.bincount(group)
     return answers[np.searchsorted(values[:-1] / 2 + values[1:] / 2, new)]

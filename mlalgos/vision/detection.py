@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlalgos.arrays import Matrix
+from mlalgos.arrays import Matrix, Singles
 from mlalgos.backprop import Weights
 from mlalgos.vision.features import CELL, cells, windows
 from mlalgos.vision.images import Box, Pyramid
@@ -47,7 +47,7 @@ def window_features(picture: Pyramid, capital: float) -> Matrix:
     return windows(cells(picture.resized(capital / CAPITAL)), ROWS, COLUMNS)
 
 
-def slide(features: Matrix, Theta: Weights) -> Matrix:
+def slide(features: Matrix, Theta: Weights) -> Singles:
     """Ask the classifier about the window at each place, a few rows of places at a time."""
     tall, wide = features.shape[:2]
     scores, rows = np.empty((tall, wide), np.float32), max(BATCH // wide, 1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlalgos.arrays import InputError, Matrix, Vector
+from mlalgos.arrays import InputError, Matrix, Singles, Vector
 
 LUMA = (0.299, 0.587, 0.114)  # how bright red, green and blue look
 MOST_PIXELS = 2_500_000  # a larger picture is scaled down before anything else
@@ -92,7 +92,7 @@ def shrunk(grey: np.ndarray, k: int) -> Matrix:
     return total / k**2
 
 
-def between(places: Vector, size: int) -> tuple[np.ndarray, np.ndarray, Vector]:
+def between(places: Vector, size: int) -> tuple[np.ndarray, np.ndarray, Singles]:
     """The pixels on either side of each place, and how far it is from the first to the second."""
     centres = np.clip(places - 0.5, 0, size - 1).astype(np.float32)
     whole = np.floor(centres)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mlalgos.arrays import Matrix, Vector
+from mlalgos.arrays import Matrix, Singles, Vector
 from mlalgos.backprop import Weights
 from mlalgos.vision.features import CELL, cells, windows
 from mlalgos.vision.images import Box, Pyramid
@@ -41,7 +41,7 @@ class Line:
         height = self.heights[0] + share * (self.heights[1] - self.heights[0])
         return self.y[0] + share * (self.y[1] - self.y[0]), np.clip(height, self.height / 2, self.height * 2)
 
-    def place(self, x: Vector, down: Matrix) -> tuple[Matrix, Matrix]:
+    def place(self, x: Singles, down: Singles) -> tuple[Matrix, Matrix]:
         """Where a point is, given its x along the middle and how many heights it lies below that."""
         y, height = self.at(x)
         return x - self.slant * down * height, y + down * height
@@ -65,7 +65,7 @@ class Line:
         return Box(float(x.min()), float(y.min()), float(x.max()), float(y.max()))
 
 
-def straighten(picture: Pyramid, line: Line, rows: int, capital: int, middle: float) -> tuple[Matrix, Vector]:
+def straighten(picture: Pyramid, line: Line, rows: int, capital: int, middle: float) -> tuple[Matrix, Singles]:
     """The line as a level strip with capitals `capital` pixels tall about row `middle`, and the x of each column."""
     step, margin = line.height / capital, MARGIN * line.height
     x = np.arange(line.x[0] - margin, line.x[1] + margin, step, dtype=np.float32)

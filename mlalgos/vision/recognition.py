@@ -73,8 +73,10 @@ def choose_characters(strip: Strip, gaps: Gaps, Theta: Weights) -> Characters:
     path = np.array(best_path(first, last, np.log(np.maximum(character, mark)) + SAY * np.log(cut / (1 - cut))), int)
     kept = path[character[path] > mark[path]]
     starts_word = np.ones(len(kept), bool)
-    starts_word[1:] = word_breaks(left[kept[1:]] - right[kept[:-1]], gaps.space[first[kept[1:]]])
-    return Characters(left[kept], right[kept], starts_word, chances[kept])
+    left, right, first = left[kept], right[kept], first[kept]
+    spaces = gaps.space[first]
+    starts_word[1:] = word_breaks(left[1:] - right[:-1], spaces[1:])
+    return Characters(left, right, starts_word, chances[kept])
 
 
 def word_breaks(widths: Vector, space: Vector) -> np.ndarray:

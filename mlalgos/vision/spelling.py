@@ -35,7 +35,8 @@ def spell(chances: Matrix) -> str:
 def words_of(strip: Strip, found: Characters) -> list[Word]:
     words = []
     for rows in np.split(np.arange(len(found.left)), np.flatnonzero(found.starts_word))[1:]:
-        ends = strip.places(np.array([found.left[rows[0]], found.right[rows[-1]]]))
+        first, last = int(rows[0]), int(rows[-1])
+        ends = strip.places(np.array([found.left[first], found.right[last]]))
         confidence = np.sort(found.chances[rows, :-1])[:, -2:].sum(axis=1).mean()
         words.append(Word(spell(found.chances[rows]), strip.line.part(*ends).box, float(confidence)))
     return words

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from dashboard.intake.signs import Random
-from mlalgos.arrays import Matrix
+from mlalgos.arrays import Matrix, Singles
 from mlalgos.backprop import Weights
 from mlalgos.vision import detection
 from mlalgos.vision.features import CELL
@@ -19,7 +19,7 @@ from mlalgos.vision.recognition import ALPHABET, pieces, recogniser_inputs
 from mlalgos.vision.segmentation import Strip, cut_out, find_gaps, gap_scores, segmenter_inputs
 from mlalgos.vision.truth import KnownScene, TrueLine
 
-Examples = Iterator[tuple[Matrix, Matrix]]
+type Examples = Iterator[tuple[Singles, Singles]]
 ONE_HOT = np.eye(len(ALPHABET) + 1, dtype=np.float32)
 
 
