@@ -54,7 +54,7 @@ def stride_panel(strides: Sequence[int], windows: Vector, met: Vector, chosen: i
     ticks = {"tickvals": ends, "ticktext": [f"{n:,}" for n in ends]}
     low, high = np.exp(span(np.log(windows), pad=0.16))
     layout = {
-        "xaxis": axis("Windows to classify", (low, high + 1), log=True) | ticks,
+        "xaxis": axis("Windows (log scale)", (low, high + 1), log=True) | ticks,
         "yaxis": axis("Patches landed on (%)", (0, 112)),
         "margin": {"l": 48, "r": 8, "t": 4, "b": 40},
     }
