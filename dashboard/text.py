@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from math import floor, isfinite, log10
+from typing import SupportsFloat
 
 from mlalgos.arrays import Matrix
 
@@ -12,7 +13,7 @@ SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def number(value: float, digits: int = 4) -> str:
+def number(value: SupportsFloat, digits: int = 4) -> str:
     """A few significant digits, and never fewer than the whole part: 0.1235, 12,346, 1.235×10⁹."""
     value = float(value)  # NumPy's own numbers are slower to spell
     if value == 0 or not isfinite(value):
@@ -80,7 +81,7 @@ def percent(share: float) -> str:
     return f"{number(100 * share, 2)}%"
 
 
-def count(n: float, noun: str, plural: str = "") -> str:
+def count(n: SupportsFloat, noun: str, plural: str = "") -> str:
     """1 step, 2 steps."""
     return f"{number(n, 2)} {noun if n == 1 else plural or noun + 's'}"
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 type Vector = NDArray[np.float64]
 type Matrix = NDArray[np.float64]
 type Singles = NDArray[Any]  # in float32, to save time and memory; the formulas take these too
+type Rows = NDArray[np.intp]  # some of the examples, by number
 
 
 class InputError(ValueError):

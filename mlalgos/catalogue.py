@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlalgos.arrays import InputError, Matrix, Vector, as_floats, require_choice, require_number
-from mlalgos.factorisation import Rows, bias, grown, inputs, ridge
+from mlalgos.arrays import InputError, Matrix, Rows, Vector, as_floats, require_choice, require_number
+from mlalgos.factorisation import bias, grown, inputs, ridge
 
 
 class Suggestion(NamedTuple):

@@ -8,12 +8,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mlalgos.arrays import InputError, Matrix, Vector, as_targets, require_choice, require_number
+from mlalgos.arrays import InputError, Matrix, Rows, Vector, as_targets, require_choice, require_number
 from mlalgos.catalogue import Catalogue, Suggestion
 from mlalgos.estimator import Model
 from mlalgos.factorisation import (
     Problem,
-    Rows,
     by_turns,
     cost,
     gradient,

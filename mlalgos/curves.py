@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mlalgos.arrays import InputError, Matrix, as_matrix, as_targets, require_number
+from mlalgos.arrays import InputError, Matrix, Rows, as_matrix, as_targets, require_number
 from mlalgos.classifier import as_labels
 from mlalgos.estimator import Estimator
 from mlalgos.features import PolynomialFeatures, Scaler
@@ -21,7 +21,6 @@ from mlalgos.paths import along_lambda, along_m, lines
 type Recipe = Estimator | Sequence[Estimator]
 type Error = Callable[[Any, Any], float]  # from y and the predictions, to a number that is best low
 type Splits = Iterable[Sequence[ArrayLike]]  # each is training rows, then cross-validation rows
-type Rows = NDArray[np.intp]
 
 MAX_GRAM_VALUES = 4_000_000  # past this, the running Gram matrices would take more memory than they are worth
 

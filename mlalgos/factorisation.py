@@ -10,12 +10,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mlalgos.arrays import Matrix, Vector
+from mlalgos.arrays import Matrix, Rows, Vector
 from mlalgos.steps import Step
 
-type Rows = NDArray[np.intp]
 BATCH = 4096  # ratings handled at once, which keeps the work within the processor's cache
 TINY = 1e-10  # in place of λ = 0, where a user can have more features than ratings
 

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlalgos.arrays import Matrix, Vector
+from mlalgos.arrays import Matrix, Rows, Vector
 
-type Rows = NDArray[np.intp]
 type Kernel = Callable[[NDArray[Any], NDArray[Any]], Matrix]
 
 CHUNK = 100_000  # kernel values at a time, which fit in the processor's cache

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mlalgos.arrays import Matrix, Vector
+from mlalgos.arrays import Matrix, Rows, Vector
 from mlalgos.features import PolynomialFeatures, Scaler
-from mlalgos.gram import Rows
 from mlalgos.kernels import histograms
 from mlalgos.logistic import LogisticRegression
 from mlalgos.network import NeuralNetwork

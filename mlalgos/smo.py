@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from mlalgos.arrays import Matrix, Vector
-from mlalgos.gram import Gram, Rows
+from mlalgos.arrays import Matrix, Rows, Vector
+from mlalgos.gram import Gram
 from mlalgos.kernels import EPSILON
 from mlalgos.margin import Solution, cost
 
@@ -161,7 +161,7 @@ def move_along(d: Vector, Kd: Vector, a: Vector, g: Vector, low: Vector, high: V
         limit = np.where(d > 0, high, low)
         room = np.divide(limit - a, d, out=np.full(len(d), np.inf), where=d != 0)
         t = min(slope / curvature if curvature > 0 else np.inf, room[room.argmin()])
-        moved = np.maximum(a + t * d, low)
-        moved = np.minimum(moved, high)
-        a[:] = np.where(room <= t, limit, moved)
+        stepped = np.maximum(a + t * d, low)
+        stepped = np.minimum(stepped, high)
+        a[:] = np.where(room <= t, limit, stepped)
         g -= t * Kd

@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mlalgos import kernels
-from mlalgos.arrays import InputError, Matrix, Vector, as_matrix, require_choice, require_number
+from mlalgos.arrays import InputError, Matrix, Rows, Vector, as_matrix, require_choice, require_number
 from mlalgos.classifier import Classifier, encode_labels
 from mlalgos.estimator import ConvergenceWarning, column_names
-from mlalgos.gram import CHUNK, Gram, Rows, WholeGram, weighted_similarities
+from mlalgos.gram import CHUNK, Gram, WholeGram, weighted_similarities
 from mlalgos.interior_point import interior_point
 from mlalgos.margin import Solution
 from mlalgos.smo import next_start, smo

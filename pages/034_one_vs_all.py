@@ -84,7 +84,7 @@ def plane_scene(trial: Trial[Team]) -> Scene:
     z = r.scores(plane.points)
     regions = region_shading(plane, np.array(r.classes)[z.argmax(axis=1)], len(data.classes))
     together = class_panel(data, "Together: the largest h wins", [regions], borders(plane, z), width=1.4)
-    unclaimed = int(np.sum(r.h.max(axis=1) < 0.5))
+    unclaimed = np.sum(r.h.max(axis=1) < 0.5)
     place = f"x₁ = {number(r.probe[0])} and x₂ = {number(r.probe[1])}"
     return Scene(
         [

@@ -114,7 +114,7 @@ def outcome(r: Fits, C: float, outlier: bool, keep: str) -> str:
     fit = r.by_C[C]
     words = (
         f"At C = {number(C)} the margin is {width(fit)}, held up by {fit.supports:,} of the "
-        f"{count(int(fit.rows.sum()), 'example')}, with {np.sum(fit.yz[fit.rows] <= 0):,} on the wrong side."
+        f"{count(fit.rows.sum(), 'example')}, with {np.sum(fit.yz[fit.rows] <= 0):,} on the wrong side."
     )
     if not fit.converged:
         return f"{words} The solver stopped short of the optimum: move any far-flung point nearer."

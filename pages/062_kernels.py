@@ -15,9 +15,8 @@ from dashboard.sources.classes import Classes
 from dashboard.stage import Each, Film, Handle, Scene
 from dashboard.text import in_units, number, percent, plus, tex
 from mlalgos import InputError, Scaler
-from mlalgos.arrays import Matrix, Vector
+from mlalgos.arrays import Matrix, Rows, Vector
 from mlalgos.features import with_ones
-from mlalgos.gram import Rows
 from mlalgos.interior_point import interior_point
 from mlalgos.kernels import gaussian, gaussian_surface
 from mlalgos.metrics import chance_gap

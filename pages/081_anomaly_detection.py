@@ -65,8 +65,8 @@ def run(data: pd.DataFrame, seed: int, view: str, few: int, probe: tuple[float, 
     test = outcomes(y[parts.test], detector.predict(X[parts.test]))
     mu, sigma = detector.mean_[:2], np.sqrt(detector.variance_[:2])
     start = [round(value, 1 - int(np.log10(s) // 1)) for value, s in zip(mu + sigma * [3, 2], sigma, strict=True)]
-    in_view = np.array(probe or start, float).clip(mu - 1e4 * sigma, mu + 1e4 * sigma)
-    place = np.append(in_view, detector.mean_[2:])
+    bounded = np.array(probe or start, float).clip(mu - 1e4 * sigma, mu + 1e4 * sigma)
+    place = np.append(bounded, detector.mean_[2:])
     rival = contest(detector, X, y, parts, few) if view == "classifier" else None
     return Watch(detector, parts, detector.log_density(X), y, test, place, log_factors(place, detector), rival)
 

@@ -72,7 +72,7 @@ def outcome(r: Fit, frame: int) -> str:
         return f"{sentence} That is off the scale, so a recommender would show {min(max(h, 0), 5):.0f}."
     if np.ptp(r.H[frame, :, r.j]) < 0.5 < np.nanmax(y) - np.nanmin(y):
         return f"{sentence} λ is so large that every film gets about their mean. Try a smaller λ."
-    return f"{sentence} A regression for each user fills the table's {count(int(np.isnan(r.Y).sum()), 'gap')}."
+    return f"{sentence} A regression for each user fills the table's {count(np.isnan(r.Y).sum(), 'gap')}."
 
 
 def working(r: Fit, frame: int) -> str:

@@ -101,7 +101,7 @@ def outcome(trial: Trial[Fit]) -> str:
         given = "the mean of all ratings" if trial["normalise"] else "0 stars"
         return f"Nobody has rated {FILMS[r.i]}, so only the λ term acts on its x, and it is 0. Everyone gets {given}."
     result = (
-        f"After {count(steps, 'step')}, it misses the {count(int(np.isfinite(r.Y).sum()), 'known rating')} by about "
+        f"After {count(steps, 'step')}, it misses the {count(np.sum(~np.isnan(r.Y)), 'known rating')} by about "
         f"{count(round(miss(r), 2), 'star')}"
     )
     if abs(r.X[-1] @ r.Theta[-1].T).max() < 0.25:

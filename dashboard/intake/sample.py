@@ -83,5 +83,5 @@ def take(
         parts.append(f"of which at most {len(drawn):,} are drawn")
     summary = f"{dataset.name}: {', '.join(parts)}."
     if gaps.any():
-        summary += f" Left out {count(int(gaps.sum()), 'row')} with a gap."
+        summary += f" Left out {count(gaps.sum(), 'row')} with a gap."
     return Sample(table, drawn, np.array([every.min(axis=1), every.max(axis=1)], float), summary, classes)

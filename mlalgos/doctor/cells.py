@@ -11,9 +11,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mlalgos.arrays import InputError, Vector
-
-type Rows = NDArray[np.intp]
+from mlalgos.arrays import InputError, Rows, Vector
 
 GAPS = {"None", "nan", "<NA>", "NaT"}  # how Python, NumPy and pandas spell an object that stands for a gap
 TIME_OF_DAY = re.compile(r"[ T,]+\d{1,2}:\d\d.*")

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mlalgos.arrays import InputError, Matrix, require_number
+from mlalgos.arrays import InputError, Matrix, Rows, require_number
 from mlalgos.confusion import chance_of_guessing, outcomes
 from mlalgos.curves import Curve, growing_sizes, learning_curve
 from mlalgos.doctor import diagnosis, leaks
-from mlalgos.doctor.cells import Cells, Rows, read_cells
+from mlalgos.doctor.cells import Cells, read_cells
 from mlalgos.doctor.columns import Column, treat
 from mlalgos.doctor.leaks import Leak
 from mlalgos.doctor.measures import F1, Estimate, Measure, baseline, suitable_measure

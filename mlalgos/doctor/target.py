@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlalgos.arrays import InputError, Matrix, require_choice
-from mlalgos.doctor.cells import Cells, Rows, Text, as_numbers, is_filled
+from mlalgos.arrays import InputError, Matrix, Rows, require_choice
+from mlalgos.doctor.cells import Cells, Text, as_numbers, is_filled
 
 FEW_VALUES, MAX_CLASSES, FEWEST_IN_A_CLASS, FEWEST_ROWS = 10, 50, 3, 10
 

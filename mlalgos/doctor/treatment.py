@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mlalgos.arrays import InputError, Matrix, Vector
-from mlalgos.doctor.cells import UNCLEAR_DATES, Cells, Rows, as_days, as_text, is_filled, read_cells, spelt
+from mlalgos.arrays import InputError, Matrix, Rows, Vector
+from mlalgos.doctor.cells import UNCLEAR_DATES, Cells, as_days, as_text, is_filled, read_cells, spelt
 from mlalgos.doctor.columns import Categories, Column, Dates, Numbers
 from mlalgos.features import mean_and_spread, scale
 
